@@ -1,0 +1,117 @@
+package chat
+
+import (
+	"context"
+	"time"
+)
+
+// A Channel connects one agent to one chat network. Its methods are called
+// concurrently. Package channeltest checks an implementation.
+type Channel interface {
+	// Name prefixes the ids of the channel's rooms and authors, as in "irc".
+	Name() string
+
+	// Traits says what the network is like, as far as is known by now.
+	Traits() Traits
+
+	// Run delivers what others say to the inbox, in order, reconnecting as
+	// needed, and returns nil once ctx ends. It never delivers the agent's own
+	// posts. An error means that trying again cannot help.
+	Run(ctx context.Context, inbox Inbox) error
+
+	// Split turns a post's Markdown into the platform's format, as one or more
+	// parts that each fit a message. The same post always gives the same parts,
+	// connected or not, because a restart continues after the last one sent.
+	Split(post Post) []string
+
+	// Send posts one part. It is called for one part at a time in each
+	// conversation, and may wait a while for a connection or for its turn.
+	// An error that is not a [*SendError] leaves the part's fate unknown.
+	Send(ctx context.Context, part Part) (Receipt, error)
+}
+
+// A Typist is a [Channel] that can show that the agent is at work.
+type Typist interface {
+	// Typing shows it until ctx ends, and then returns.
+	Typing(ctx context.Context, conv Conversation)
+}
+
+// A Joiner is a [Channel] that can accept a [KindInvitation].
+type Joiner interface {
+	// Join enters the room, now and after later restarts.
+	Join(ctx context.Context, room string) error
+}
+
+// Traits are the facts about a network that change Gavel's rules.
+type Traits struct {
+	// Open says that strangers can reach the agent, so direct messages and
+	// invitations need an allowed author.
+	Open bool
+	// MarksBots says that [Author.Bot] can be relied on.
+	MarksBots bool
+}
+
+// An Inbox is the host's side of a [Channel].
+type Inbox interface {
+	// Deliver returns nil once the delivery is on disk; only then may the
+	// platform be acknowledged. It waits while the host is busy or its store is
+	// failing, so an error means that ctx ended or the host stopped.
+	Deliver(ctx context.Context, d Delivery) error
+
+	// Cursors returns the cursors of all earlier deliveries, the latest for each key.
+	Cursors(ctx context.Context) (map[string]string, error)
+
+	// SetHealth tells the operator how the connection is: nil for working.
+	SetHealth(problem error)
+}
+
+// A Delivery is committed whole or not at all.
+type Delivery struct {
+	// Messages need no Seq or Channel, and their authors' IDs no channel prefix.
+	Messages []Message
+	// Cursors are the channel's own notes of how far it has read. An empty
+	// value removes its key.
+	Cursors map[string]string
+}
+
+// A Post is something that an agent, or Gavel for it, says in a conversation.
+type Post struct {
+	// ID is unique, and the same on every try.
+	ID string `json:"id"`
+	Conversation
+	Kind Kind   `json:"kind"` // KindReply, KindNotice or KindFailure
+	Text string `json:"text"` // Markdown
+	// ReplyTo is the ID of the message answered, if any.
+	ReplyTo string `json:"reply_to,omitempty"`
+}
+
+// A Part is one message's worth of a [Post].
+type Part struct {
+	Post  Post
+	Index int    // among the post's parts; with Post.ID, an idempotency key
+	Text  string // as Split gave it
+	// DoubtSince is set when an earlier try, begun then, may have landed.
+	DoubtSince time.Time
+}
+
+// A Receipt says that a [Part] landed.
+type Receipt struct {
+	// ID is the platform's id for the message, if it gave one. Replies to it
+	// address the agent.
+	ID string
+	// Once says that the channel made sure, by an idempotency key or a look at
+	// history, that a part in doubt did not appear twice.
+	Once bool
+}
+
+// A SendError says that a [Part] certainly did not land.
+type SendError struct {
+	Err error
+	// Permanent says that it never will. Otherwise it is tried again.
+	Permanent bool
+	// RetryAfter is the wait that the platform stated, if any.
+	RetryAfter time.Duration
+}
+
+func (e *SendError) Error() string { return e.Err.Error() }
+func (e *SendError) Unwrap() error { return e.Err }

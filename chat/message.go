@@ -1,0 +1,98 @@
+// Package chat is Gavel's vocabulary for group chat: messages, conversations,
+// tags, and the [Channel] interface that a chat network implements.
+package chat
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Local names the channel of the rooms that Gavel hosts itself.
+const Local = "local"
+
+// A Conversation is a room, or one thread in it.
+type Conversation struct {
+	Channel string `json:"channel"`
+	Room    string `json:"room"`
+	Thread  string `json:"thread,omitempty"`
+}
+
+// RoomID names the room across channels, as in "irc:#ops".
+func (c Conversation) RoomID() string { return c.Channel + ":" + c.Room }
+
+func (c Conversation) String() string {
+	if c.Thread == "" {
+		return c.RoomID()
+	}
+	return c.RoomID() + "/" + c.Thread
+}
+
+// An Author is whoever wrote a message.
+type Author struct {
+	// ID is stable and names its channel, as in "local:kim". A channel supplies
+	// the part after the colon and the host adds the rest, so that no channel
+	// can speak for another.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Bot  bool   `json:"bot,omitempty"`
+	// Guest marks an ID that anyone could take, such as an IRC nick with no
+	// account. No rights follow it.
+	Guest bool `json:"guest,omitempty"`
+}
+
+// Kind says what a [Message] is.
+type Kind string
+
+// What is said in a room.
+const (
+	KindMessage Kind = "message" // by a participant
+	KindReply   Kind = "reply"   // by an agent of this host
+	KindNotice  Kind = "notice"  // informs, and wakes no one
+	KindFailure Kind = "failure" // reports a failed turn, and wakes no one
+)
+
+// What else happens there.
+const (
+	KindEdit       Kind = "edit"       // Text replaces that of the message with this ID
+	KindDelete     Kind = "delete"     // the message with this ID is gone
+	KindInvitation Kind = "invitation" // Author invites the agent into the room
+	KindGap        Kind = "gap"        // messages may have been missed; Text says when and why
+)
+
+// A Message is one line of chat, or one event in a conversation.
+type Message struct {
+	// Seq is the message's place in the store, given when it is committed.
+	Seq int64 `json:"seq"`
+	// ID is the platform's id, unique in its room. The same ID again is a no-op.
+	ID string `json:"id"`
+	Conversation
+	Kind   Kind      `json:"kind"` // empty means KindMessage
+	Author Author    `json:"author"`
+	Text   string    `json:"text"`
+	Time   time.Time `json:"time"` // zero means now
+	// ReplyTo is the ID of the message that this one answers.
+	ReplyTo string `json:"reply_to,omitempty"`
+	// Tags are what the channel knows, such as [TagMention] or [TagDM]. The
+	// host adds those that follow from them.
+	Tags []string `json:"tags,omitempty"`
+	// Metadata is for gate rules to match and count by.
+	Metadata map[string]any `json:"metadata,omitempty"`
+	// Backfill marks history from before the agent joined: context that wakes nothing.
+	Backfill bool `json:"backfill,omitempty"`
+}
+
+// Has reports whether the message carries the tag.
+func (m *Message) Has(tag string) bool { return slices.Contains(m.Tags, tag) }
+
+// Ref is the short reference by which prompts, failure reports and the command
+// line name the message with this sequence number.
+func Ref(seq int64) string { return "g" + strconv.FormatInt(seq, 10) }
+
+// ParseRef undoes [Ref].
+func ParseRef(ref string) (seq int64, ok bool) {
+	digits, ok := strings.CutPrefix(ref, "g")
+	n, err := strconv.ParseUint(digits, 10, 63)
+	return int64(n), ok && err == nil
+}

@@ -1,0 +1,68 @@
+package chat
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Tags describe a message to gate rules, from one agent's point of view.
+const (
+	TagAddressed     = "chat:addressed" // a mention, a reply to the agent, or a direct message
+	TagMention       = "chat:mention"
+	TagReply         = "chat:reply"
+	TagDM            = "chat:dm"
+	TagAmbient       = "chat:ambient" // not addressed
+	TagFollowUp      = "chat:follow-up"
+	TagMaybeFollowUp = "chat:maybe-follow-up"
+	TagFromHuman     = "chat:from-human"
+	TagFromBot       = "chat:from-bot"
+	TagFromAgent     = "chat:from-agent" // by another agent of this host
+	TagPrivate       = "chat:private"
+	TagGroup         = "chat:group"
+	TagThread        = "chat:thread"
+	TagHasLink       = "chat:has-link"
+)
+
+// Mentions reports whether text addresses name, in any letter case: by "@name"
+// anywhere, or by a leading "name:" or "name,".
+func Mentions(text, name string) bool {
+	if rest, ok := cutPrefixFold(strings.TrimSpace(text), name); ok && startsWithSeparator(rest) {
+		return true
+	}
+	for at := 0; ; at++ {
+		next := strings.IndexByte(text[at:], '@')
+		if next < 0 {
+			return false
+		}
+		at += next
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		rest, ok := cutPrefixFold(text[at+1:], name)
+		after, _ := utf8.DecodeRuneInString(rest)
+		if ok && !continuesName(before) && !continuesName(after) {
+			return true
+		}
+	}
+}
+
+// startsWithSeparator tells "ada: hello" from a URL such as "ada://hello".
+func startsWithSeparator(rest string) bool {
+	first, _ := utf8.DecodeRuneInString(rest)
+	return strings.ContainsRune(":,：，、", first) && !strings.HasPrefix(rest, "://")
+}
+
+// continuesName reports whether r would make a name part of a longer word.
+// Scripts written without spaces put their letters right against a name.
+func continuesName(r rune) bool {
+	if unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
+		return false
+	}
+	return r == '_' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r)
+}
+
+func cutPrefixFold(s, prefix string) (rest string, ok bool) {
+	if prefix == "" || len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
+		return s, false
+	}
+	return s[len(prefix):], true
+}

@@ -1,0 +1,46 @@
+package provider
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/gavel/gavel/model"
+)
+
+// Schema returns a tool's schema, which servers require even of a tool that
+// takes no arguments.
+func Schema(t model.Tool) json.RawMessage {
+	if len(t.Schema) == 0 {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return t.Schema
+}
+
+// Arguments returns a past call's arguments as a JSON object. Servers reject a
+// history with anything else, which would keep the model from ever reading that
+// its call was malformed.
+func Arguments(c model.Call) string {
+	if !IsObject(c.Arguments) {
+		return "{}"
+	}
+	return c.Arguments
+}
+
+// IsObject reports whether s is one whole JSON object.
+func IsObject(s string) bool {
+	return strings.HasPrefix(strings.TrimSpace(s), "{") && json.Valid([]byte(s))
+}
+
+// Blank reports whether s is only white space.
+func Blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// Salvage returns what is usable of a message that a token limit cut off, and
+// whether that is anything. A call that was cut is dropped. The text before it
+// only led up to that call, and is no answer by itself.
+func Salvage(m model.Message, lastCallCut bool) (model.Message, bool) {
+	if lastCallCut {
+		m.Calls = m.Calls[:len(m.Calls)-1]
+		return m, len(m.Calls) > 0
+	}
+	return m, len(m.Calls) > 0 || !Blank(m.Text)
+}

@@ -1,0 +1,114 @@
+package irc
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+)
+
+const maxHeld = 1000
+
+var errOvertaken = errors.New("events overtook it")
+
+// A hold keeps a stream's live messages back while older ones are fetched.
+// As long as a stream has one, live messages do not move its cursor.
+type hold struct {
+	cancel context.CancelCauseFunc
+	done   chan struct{}
+
+	// Guarded by session.mu.
+	messages []chat.Message
+	released bool
+}
+
+// holdWhile holds the stream until fetch returns. If that fails, the cursor
+// stays where it is, and the next connection fetches from there.
+func (s *session) holdWhile(ctx context.Context, stream string, fetch func(context.Context) error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	h := &hold{cancel: cancel, done: make(chan struct{})}
+	s.mu.Lock()
+	s.holds[stream] = h
+	s.mu.Unlock()
+
+	s.tasks.Go(func() {
+		defer close(h.done)
+		defer cancel(nil)
+		err := fetch(ctx)
+		if err != nil && ctx.Err() == nil {
+			s.log.Warn("history not fetched", "of", stream, "error", err)
+		}
+		s.release(stream, h, err == nil)
+	})
+}
+
+func (s *session) release(stream string, h *hold, upToDate bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for len(h.messages) > 0 { // more may come while the queue keeps us waiting
+		messages := h.messages
+		h.messages = nil
+		s.mu.Unlock()
+		s.queue.push(chat.Delivery{Messages: messages})
+		s.mu.Lock()
+	}
+	h.released = true
+	if upToDate {
+		delete(s.holds, stream)
+	}
+}
+
+// endHold abandons a stream's fetch and waits until what it held is queued.
+func (s *session) endHold(stream string) {
+	if h := s.holdOn(stream); h != nil {
+		h.cancel(errOvertaken)
+		<-h.done
+	}
+}
+
+func (s *session) holdOn(stream string) *hold {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.holds[stream]
+}
+
+func (s *session) isHeld(stream string, m *chat.Message) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.holds[stream].messages, func(held chat.Message) bool {
+		return held.ID == m.ID ||
+			!isServerID(m.ID) && held.Time.Equal(m.Time) && held.Author.Name == m.Author.Name && held.Text == m.Text
+	})
+}
+
+// deliver queues a message from the reading goroutine, behind any being fetched.
+func (s *session) deliver(stream string, m chat.Message) {
+	s.mu.Lock()
+	h := s.holds[stream]
+	if h != nil && !h.released {
+		h.messages = append(h.messages, m)
+		full := len(h.messages) >= maxHeld
+		s.mu.Unlock()
+		if full { // we cannot stop reading and also read the fetch's answer
+			s.endHold(stream)
+		}
+		return
+	}
+	s.mu.Unlock()
+
+	d := chat.Delivery{Messages: []chat.Message{m}}
+	if s.server.hasHistory() { // elsewhere the cursor only dates a gap, and checkpoints do for that
+		d.Cursors = s.advance(stream, m.Time)
+	}
+	s.queue.push(d)
+}
+
+// advance moves a stream's cursor, unless something older is still to be fetched.
+func (s *session) advance(stream string, to time.Time) map[string]string {
+	if s.holdOn(stream) != nil {
+		return nil
+	}
+	return s.cursors.advance(stream, to)
+}

@@ -1,0 +1,78 @@
+package irc
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/gavel/gavel/chat"
+)
+
+const (
+	// typingDelay spares the room a flicker, and the server two lines, for a quick turn.
+	typingDelay = time.Second
+	// typingSpacing is the least time that the specification allows between two
+	// notifications. Clients forget one after twice as long.
+	typingSpacing = 3 * time.Second
+)
+
+// Typing implements [chat.Typist].
+func (c *Channel) Typing(ctx context.Context, conv chat.Conversation) {
+	var (
+		s      *session
+		target string // empty where typing cannot be shown
+		shown  time.Time
+	)
+	tick := time.NewTicker(typingDelay)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			if !shown.IsZero() {
+				time.AfterFunc(time.Until(shown.Add(typingSpacing)), func() {
+					s.notifyTyping(context.WithoutCancel(ctx), target, "done")
+				})
+			}
+			return
+		case <-tick.C:
+		}
+		if now := c.current(); now != s && now.obstacle(conv.Room) == nil {
+			s, target, shown = now, "", time.Time{}
+			if s.server.relaysTag("typing") {
+				target, _ = s.address(ctx, conv)
+			}
+		}
+		if target != "" && s.notifyTyping(ctx, target, "active") {
+			shown = time.Now()
+		}
+	}
+}
+
+// notifyTyping reports whether it was the time for a notification.
+func (s *session) notifyTyping(ctx context.Context, target, state string) bool {
+	if !s.claimTyping(target) {
+		return false
+	}
+	cmd := command("TAGMSG", target)
+	cmd.SetTag("+typing", state)
+	// Asking keeps a refusal of this from being taken for that of a post.
+	_, _ = s.requests.ask(ctx, cmd)
+	return true
+}
+
+func (s *session) claimTyping(target string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.typed, func(_ string, at time.Time) bool { return time.Since(at) >= typingSpacing })
+	if _, tooSoon := s.typed[target]; tooSoon {
+		return false
+	}
+	// Typing counts against the pace, but leaves the last place for a post.
+	if pace := s.channel.pace; pace.Limit() != rate.Inf && (pace.Tokens() < 2 || !pace.Allow()) {
+		return false
+	}
+	s.typed[target] = time.Now()
+	return true
+}

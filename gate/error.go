@@ -84,6 +84,8 @@ func diagnose(char rune, complaint string) (problem, fix string) {
 		return unexpected + " in a string", `close the quote, or write an escape such as \n`
 	case char == '/' || char == '#':
 		return "JSON has no comments", "remove this one"
+	case char == '`':
+		return unexpected, "remove the Markdown marks around the JSON"
 	case strings.ContainsRune("'‘’“”„", char):
 		return unexpected, `use straight double quotes (")`
 	case char != ' ' && unicode.In(char, unicode.Zs, unicode.Cf):

@@ -3,6 +3,7 @@ package gate
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -56,6 +57,7 @@ func fold(r rune) rune {
 }
 
 func appendFolded(dst []byte, s string) []byte {
+	dst = slices.Grow(dst, len(s))
 	for _, r := range s {
 		dst = utf8.AppendRune(dst, fold(r))
 	}

@@ -49,7 +49,7 @@ func (p *parser) object(n *node, example string, known ...string) fields {
 	members := make(fields)
 	for _, member := range n.children {
 		if !slices.Contains(known, member.key) {
-			p.failUnknownKey(member, known)
+			p.unknownKey(member, known)
 		} else if _, repeated := members[member.key]; repeated {
 			p.failKey(member, fmt.Sprintf("key %q is given twice", member.key), "keep one of them")
 		}
@@ -62,13 +62,14 @@ func (p *parser) object(n *node, example string, known ...string) fields {
 	return members
 }
 
-func (p *parser) failUnknownKey(member *node, known []string) {
-	if member.key == "suppress" {
+// unknownKey also answers for suppress, which other readers of the format know.
+func (p *parser) unknownKey(member *node, known []string) {
+	if member.key != "suppress" {
+		p.failKey(member, fmt.Sprintf("unknown key %.60q", member.key), hint.DidYouMean(member.key, known))
+	} else if !member.absent() {
 		p.failKey(member, "suppress is not supported, and ignoring it would show the agent what it hides",
 			"remove it: a deferred message wakes no one, but stays in the agent's context")
-		return
 	}
-	p.failKey(member, fmt.Sprintf("unknown key %.60q", member.key), hint.DidYouMean(member.key, known))
 }
 
 // require fails unless the object n, read as members, has all the keys.

@@ -28,16 +28,17 @@ func (s *session) directRoom(who ircmsg.NUH, account string) string {
 }
 
 // rememberNick notes where to answer an account, also after a restart.
-func (s *session) rememberNick(a chat.Author) {
-	if !a.Guest {
-		s.queue.push(chat.Delivery{Cursors: s.cursors.set(nickPrefix+a.ID, a.Name)})
+func (s *session) rememberNick(a chat.Author) (cursors map[string]string) {
+	if a.Guest {
+		return nil
 	}
+	return s.cursors.set(nickPrefix+a.ID, a.Name)
 }
 
 // followRename keeps up with the nicks of accounts that have written to us.
 func (s *session) followRename(l *line) {
 	if a := s.author(l.param(0), l.tag("account")); s.cursors.get(nickPrefix+a.ID) != "" {
-		s.rememberNick(a)
+		s.enqueue(s.rememberNick(a))
 	}
 }
 

@@ -1,8 +1,10 @@
 package irc
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -24,10 +26,11 @@ type hold struct {
 	released bool
 }
 
-// holdWhile holds the stream until fetch returns. If that fails, the cursor
-// stays where it is, and the next connection fetches from there.
-func (s *session) holdWhile(ctx context.Context, stream string, fetch func(context.Context) error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+// holdWhile holds the stream until fetch returns. If the session's end cuts that
+// short, the cursor stays where it is for the next session to fetch from. Any
+// other failure is final, and goes to giveUp.
+func (s *session) holdWhile(ctx context.Context, stream string, fetch func(context.Context) error, giveUp func(error)) {
+	fetchCtx, cancel := context.WithCancelCause(ctx)
 	h := &hold{cancel: cancel, done: make(chan struct{})}
 	s.mu.Lock()
 	s.holds[stream] = h
@@ -36,26 +39,27 @@ func (s *session) holdWhile(ctx context.Context, stream string, fetch func(conte
 	s.tasks.Go(func() {
 		defer close(h.done)
 		defer cancel(nil)
-		err := fetch(ctx)
-		if err != nil && ctx.Err() == nil {
-			s.log.Warn("history not fetched", "of", stream, "error", err)
+		err := fetch(fetchCtx)
+		cutShort := err != nil && (ctx.Err() != nil || s.conn.err() != nil)
+		if err != nil && !cutShort {
+			giveUp(fmt.Errorf("history could not be fetched: %w", cmp.Or(context.Cause(fetchCtx), err)))
 		}
-		s.release(stream, h, err == nil)
+		s.release(stream, h, !cutShort)
 	})
 }
 
-func (s *session) release(stream string, h *hold, upToDate bool) {
+func (s *session) release(stream string, h *hold, settled bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(h.messages) > 0 { // more may come while the queue keeps us waiting
 		messages := h.messages
 		h.messages = nil
 		s.mu.Unlock()
-		s.queue.push(chat.Delivery{Messages: messages})
+		s.enqueue(nil, messages...)
 		s.mu.Lock()
 	}
 	h.released = true
-	if upToDate {
+	if settled {
 		delete(s.holds, stream)
 	}
 }
@@ -98,11 +102,11 @@ func (s *session) deliver(stream string, m chat.Message) {
 	}
 	s.mu.Unlock()
 
-	d := chat.Delivery{Messages: []chat.Message{m}}
+	var cursors map[string]string
 	if s.server.hasHistory() { // elsewhere the cursor only dates a gap, and checkpoints do for that
-		d.Cursors = s.advance(stream, m.Time)
+		cursors = s.advance(stream, m.Time)
 	}
-	s.queue.push(d)
+	s.enqueue(cursors, m)
 }
 
 // advance moves a stream's cursor, unless something older is still to be fetched.

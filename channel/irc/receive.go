@@ -22,7 +22,6 @@ func (s *session) receive(l *line) {
 	}
 	if m.Has(chat.TagDM) {
 		if s.isUs(l.param(0)) { // and not a broadcast
-			s.rememberNick(m.Author)
 			s.deliver(directStream, m)
 		}
 		return
@@ -59,7 +58,7 @@ func (s *session) invited(l *line) {
 	}
 	m := s.envelope(l)
 	m.Kind, m.Room = chat.KindInvitation, room
-	s.queue.push(chat.Delivery{Messages: []chat.Message{m}})
+	s.enqueue(nil, m)
 }
 
 // message converts a PRIVMSG or a NOTICE, if it is chat.

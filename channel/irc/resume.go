@@ -16,19 +16,16 @@ var errNoHistory = errors.New("the server has no history to fetch")
 func (s *session) resumeRoom(ctx context.Context, room string, since, until time.Time) {
 	switch firstVisit := since.IsZero(); {
 	case firstVisit:
-		s.queue.push(chat.Delivery{Cursors: s.cursors.advance(room, until)})
+		s.enqueue(s.cursors.advance(room, until))
 		if s.server.hasHistory() {
-			s.holdWhile(ctx, room, func(ctx context.Context) error { return s.backfill(ctx, room) })
+			s.holdWhile(ctx, room,
+				func(ctx context.Context) error { return s.backfill(ctx, room) },
+				func(err error) { s.log.Debug("no backfill", "room", room, "error", err) })
 		}
 	case s.server.hasHistory():
-		s.holdWhile(ctx, room, func(ctx context.Context) error {
-			err := s.fetchMissed(ctx, room, room, since, until)
-			if err != nil && s.conn.err() == nil && !errors.Is(context.Cause(ctx), context.Canceled) {
-				s.recordGap(room, until, fmt.Errorf("history could not be fetched: %w", err))
-				return nil
-			}
-			return err
-		})
+		s.holdWhile(ctx, room,
+			func(ctx context.Context) error { return s.fetchMissed(ctx, room, room, since, until) },
+			func(err error) { s.recordGap(room, until, err) })
 	default:
 		s.recordGap(room, until, errNoHistory)
 	}
@@ -42,31 +39,30 @@ func (s *session) resumeDirect(ctx context.Context) {
 	}
 	since, until := s.cursors.readUpTo(directStream), s.heard
 	if since.IsZero() {
-		s.queue.push(chat.Delivery{Cursors: s.cursors.advance(directStream, until)})
+		s.enqueue(s.cursors.advance(directStream, until))
 		return
 	}
-	s.holdWhile(ctx, directStream, func(ctx context.Context) error {
+	fetch := func(ctx context.Context) error {
 		nicks, err := s.correspondents(ctx, since.Add(-clockSlack))
 		for _, nick := range nicks {
 			err = errors.Join(err, s.fetchMissed(ctx, directStream, nick, since, until))
 		}
 		return err
+	}
+	s.holdWhile(ctx, directStream, fetch, func(err error) {
+		s.log.Warn("direct messages may have been missed", "since", since, "error", err)
 	})
 }
 
 func (s *session) backfill(ctx context.Context, room string) error {
 	lines, err := s.latest(ctx, room)
-	if err != nil {
-		// Nothing is owed from before we came, so the room is up to date regardless.
-		s.log.Debug("no backfill", "room", room, "error", err)
-	}
 	for _, l := range lines {
 		if m, ok := s.fetched(room, &l); ok {
 			m.Backfill = true
-			s.queue.push(chat.Delivery{Messages: []chat.Message{m}})
+			s.enqueue(nil, m)
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *session) fetchMissed(ctx context.Context, stream, target string, since, until time.Time) error {
@@ -74,17 +70,13 @@ func (s *session) fetchMissed(ctx context.Context, stream, target string, since,
 		if err != nil {
 			return err
 		}
-		m, ok := s.fetched(stream, l)
-		if !ok || !mayBeNew(&m, since) {
-			continue
+		switch m, ok := s.fetched(stream, l); {
+		case !ok || !mayBeNew(&m, since):
+		case stream == directStream:
+			s.enqueue(nil, m) // the cursor waits for the other correspondents
+		default:
+			s.enqueue(s.cursors.advance(stream, m.Time), m)
 		}
-		d := chat.Delivery{Messages: []chat.Message{m}}
-		if stream == directStream {
-			s.rememberNick(m.Author) // the cursor waits for the other correspondents
-		} else {
-			d.Cursors = s.cursors.advance(stream, m.Time)
-		}
-		s.queue.push(d)
 	}
 	return nil
 }
@@ -110,15 +102,12 @@ func mayBeNew(m *chat.Message, since time.Time) bool {
 func (s *session) recordGap(room string, until time.Time, why error) {
 	const layout = "2006-01-02 15:04:05 UTC"
 	since := s.cursors.readUpTo(room)
-	s.queue.push(chat.Delivery{
-		Messages: []chat.Message{{
-			ID:           newID(),
-			Conversation: chat.Conversation{Room: room},
-			Kind:         chat.KindGap,
-			Time:         until,
-			Text: fmt.Sprintf("Messages from about %s to %s may have been missed: %v.",
-				since.UTC().Format(layout), until.UTC().Format(layout), why),
-		}},
-		Cursors: s.cursors.advance(room, until),
+	s.enqueue(s.cursors.advance(room, until), chat.Message{
+		ID:           newID(),
+		Conversation: chat.Conversation{Room: room},
+		Kind:         chat.KindGap,
+		Time:         until,
+		Text: fmt.Sprintf("Messages from about %s to %s may have been missed: %v.",
+			since.UTC().Format(layout), until.UTC().Format(layout), why),
 	})
 }

@@ -202,7 +202,7 @@ func (s *session) left(name, reason string) {
 		return
 	}
 	s.endHold(id)
-	s.queue.push(chat.Delivery{Cursors: s.advance(id, s.heard)})
+	s.enqueue(s.advance(id, s.heard))
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

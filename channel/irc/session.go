@@ -163,6 +163,17 @@ func (s *session) keepAlive(ctx context.Context) {
 	}
 }
 
+// enqueue hands messages over, with the cursors that they move.
+func (s *session) enqueue(cursors map[string]string, messages ...chat.Message) {
+	d := chat.Delivery{Messages: messages, Cursors: cursors}
+	for _, m := range messages {
+		if m.Has(chat.TagDM) {
+			merge(&d, chat.Delivery{Cursors: s.rememberNick(m.Author)})
+		}
+	}
+	s.queue.push(d)
+}
+
 // checkpoint notes that every stream that is up to date has been read this far.
 func (s *session) checkpoint() {
 	s.checkpointed = time.Now()

@@ -2,6 +2,7 @@ package irc
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"time"
 
@@ -50,7 +51,7 @@ func (c *Channel) Typing(ctx context.Context, conv chat.Conversation) {
 	}
 }
 
-// notifyTyping reports whether it was the time for a notification.
+// notifyTyping reports whether the notification went out.
 func (s *session) notifyTyping(ctx context.Context, target, state string) bool {
 	if !s.claimTyping(target) {
 		return false
@@ -58,8 +59,8 @@ func (s *session) notifyTyping(ctx context.Context, target, state string) bool {
 	cmd := command("TAGMSG", target)
 	cmd.SetTag("+typing", state)
 	// Asking keeps a refusal of this from being taken for that of a post.
-	_, _ = s.requests.ask(ctx, cmd)
-	return true
+	_, err := s.requests.ask(ctx, cmd)
+	return !errors.Is(err, errNotSent)
 }
 
 func (s *session) claimTyping(target string) bool {

@@ -78,8 +78,8 @@ func (m *Model) Complete(ctx context.Context, req model.Request) (model.Response
 	return model.Response{Message: message, Usage: r.usage()}, err
 }
 
-// post bypasses the SDK's types, whose encoding alone would take more CPU than
-// the rest of a turn. Unlike Messages.New, it accepts any output limit.
+// post bypasses the SDK's types, whose reflective encoding makes a call cost
+// several times the CPU. Unlike Messages.New, it accepts any output limit.
 func (m *Model) post(ctx context.Context, body []byte) (res *http.Response, err error) {
 	err = m.client.Post(ctx, "v1/messages", body, &res)
 	return res, err

@@ -65,7 +65,7 @@ func testRedirects(t *testing.T, p Provider) {
 	redirect := http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect)
 	for _, client := range []*http.Client{nil, elsewhere.Client()} {
 		x := p.Call(t, Greeting(), redirect, func(c *Config) { c.HTTPClient = client })
-		if err := wantError(t, x.Err, model.Permanent, "bad-url"); !strings.Contains(err.Error(), elsewhere.URL) {
+		if err := wantError(t, x.Err, model.Permanent, "bad-url").Err; !strings.Contains(err.Error(), elsewhere.URL) {
 			t.Errorf("error = %v, want the redirect's target in it", err)
 		}
 	}

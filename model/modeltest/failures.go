@@ -155,18 +155,23 @@ func testCancellation(t *testing.T, p Provider) {
 }
 
 func testSilentServer(t *testing.T, p Provider) {
+	silent := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	synctest.Test(t, func(t *testing.T) {
-		m := p.inProcess(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
-
-		_, err := m.Complete(t.Context(), Greeting())
-		wantError(t, err, model.Transient, "timeout")
-		if errors.Is(err, context.DeadlineExceeded) {
-			t.Error("the call's own timeout passes for the caller's")
+		for tokens, patience := range map[int]time.Duration{0: 10 * time.Minute, 100_000: 50 * time.Minute} {
+			m, start := p.inProcess(t, silent, func(c *Config) { c.MaxOutputTokens = tokens }), time.Now()
+			_, err := m.Complete(t.Context(), Greeting())
+			wantError(t, err, model.Transient, "timeout")
+			if errors.Is(err, context.DeadlineExceeded) {
+				t.Error("the call's own timeout passes for the caller's")
+			}
+			if waited := time.Since(start); waited != patience {
+				t.Errorf("with a limit of %d tokens, waited %v, want %v", tokens, waited, patience)
+			}
 		}
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		if _, err := m.Complete(ctx, Greeting()); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := p.inProcess(t, silent).Complete(ctx, Greeting()); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("error = %v, want the context's", err)
 		}
 	})

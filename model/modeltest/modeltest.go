@@ -85,7 +85,7 @@ func Run(t *testing.T, p Provider) {
 }
 
 // wantError stops the test unless err is a [*model.Error] of this kind and code.
-func wantError(t *testing.T, err error, kind model.Kind, code string) *model.Error {
+func wantError(t *testing.T, err error, kind model.Kind, code string) model.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*model.Error](err)
 	if !ok {
@@ -94,5 +94,5 @@ func wantError(t *testing.T, err error, kind model.Kind, code string) *model.Err
 	if failure.Kind != kind || failure.Code != code {
 		t.Fatalf("error = %s %v, want %s %s", failure.Kind, failure, kind, code)
 	}
-	return failure
+	return *failure
 }

@@ -138,7 +138,7 @@ func (h handlerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	return recorder.Result(), nil
 }
 
-func (p Provider) inProcess(tb testing.TB, handler http.Handler) model.Model {
+func (p Provider) inProcess(tb testing.TB, handler http.Handler, adjust ...func(*Config)) model.Model {
 	tb.Helper()
-	return p.model(tb, "http://127.0.0.1", func(c *Config) { c.HTTPClient = InProcess(handler) })
+	return p.model(tb, "http://127.0.0.1", append(adjust, func(c *Config) { c.HTTPClient = InProcess(handler) })...)
 }

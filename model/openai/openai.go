@@ -76,8 +76,8 @@ func (m *Model) Complete(ctx context.Context, req model.Request) (model.Response
 	return model.Response{Message: message, Usage: r.usage()}, err
 }
 
-// post bypasses the SDK's types, whose encoding alone would take more CPU than
-// the rest of a turn.
+// post bypasses the SDK's types, whose reflective encoding makes a call cost
+// several times the CPU.
 func (m *Model) post(ctx context.Context, body []byte) (res *http.Response, err error) {
 	_, err = m.completions.New(ctx, sdk.ChatCompletionNewParams{},
 		option.WithRequestBody("application/json", body), option.WithResponseBodyInto(&res))

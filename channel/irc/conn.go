@@ -58,15 +58,19 @@ func dial(ctx context.Context, cfg Config) (*conn, error) {
 		}
 		c.stream = secured
 	}
-	c.lines.Initialize(watchedReader{c.stream}, 4096, 2*ircmsg.MaxlenTags)
+	c.lines.Initialize(watchedReader{c.stream, acknowledger(socket)}, 4096, 2*ircmsg.MaxlenTags)
 	return c, nil
 }
 
 // A watchedReader counts silence only while it is listening, so time spent
 // waiting for the inbox is never held against the server.
-type watchedReader struct{ conn net.Conn }
+type watchedReader struct {
+	conn        net.Conn
+	acknowledge func()
+}
 
 func (r watchedReader) Read(p []byte) (int, error) {
+	r.acknowledge()
 	_ = r.conn.SetReadDeadline(time.Now().Add(deadAfter)) // fails only where Read will
 	return r.conn.Read(p)
 }

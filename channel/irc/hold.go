@@ -114,5 +114,9 @@ func (s *session) advance(stream string, to time.Time) map[string]string {
 	if s.holdOn(stream) != nil {
 		return nil
 	}
+	// A line from a server whose clock is fast must not make us skip what follows.
+	if latest := s.server.now().Add(clockSlack); to.After(latest) {
+		to = latest
+	}
 	return s.cursors.advance(stream, to)
 }

@@ -28,8 +28,8 @@ func (s *session) receive(l *line) {
 	}
 	switch r, _ := s.room(m.Room); {
 	case !r.joined:
-	case m.Time.Before(r.joinedAt.Add(-clockSlack)): // a replay without a batch to say so
-		s.receiveReplayed(l)
+	case m.Time.Before(r.joinedAt.Add(-clockSlack)) && s.requests.answering("JOIN"):
+		s.receiveReplayed(l) // though there is no batch to say so
 	default:
 		s.deliver(m.Room, m)
 	}
@@ -113,7 +113,7 @@ func (s *session) envelope(l *line) chat.Message {
 
 func (s *session) author(nick, account string) chat.Author {
 	// An account that could pass for a guest or a room counts as none.
-	if id := s.server.fold(account); id != "" && id != "*" && !strings.HasPrefix(id, guestPrefix) && !s.server.isRoom(id) {
+	if id := s.server.fold(account); id != "" && !startsWithAny(id, "*"+guestPrefix) && !s.server.isRoom(id) {
 		return chat.Author{ID: id, Name: nick}
 	}
 	return chat.Author{ID: guestPrefix + s.server.fold(nick), Name: nick, Guest: true}

@@ -54,7 +54,7 @@ type registration struct {
 
 	server *server
 	nick   string // set by the server's welcome
-	early  []line // what users said before registration ended
+	early  []line // what happened before registration ended
 }
 
 // run ends with the message of the day, by when the server has described itself.
@@ -110,7 +110,7 @@ func (r *registration) answer(l *line) ([]line, error) {
 			r.server.isupport[name] = value
 		}
 	default:
-		if r.nick != "" && l.fromUser() && len(r.early) < queueLength {
+		if r.nick != "" && !l.isNumeric() && len(r.early) < queueLength {
 			r.early = append(r.early, *l)
 		}
 	}

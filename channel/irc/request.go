@@ -108,6 +108,17 @@ func (rs *requests) exchange(ctx context.Context, r *request, enlist func(), lin
 	}
 }
 
+// answering reports whether the server is in the middle of a fenced command.
+func (rs *requests) answering(command string) bool {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return rs.nextFencedIs(command)
+}
+
+func (rs *requests) nextFencedIs(command string) bool {
+	return len(rs.fenced) > 0 && rs.fenced[0].command == command
+}
+
 // route shows a line to the request that it may answer. An echo is a line of
 // our own, sent back.
 func (rs *requests) route(l *line, echo bool) origin {
@@ -147,7 +158,7 @@ func (rs *requests) trackBatch(l *line, outer batch) batch {
 	opened := outer
 	if isHistoryBatch(l) {
 		opened.history = true
-		if opened.answers == nil && len(rs.fenced) > 0 && rs.fenced[0].command == "CHATHISTORY" {
+		if opened.answers == nil && rs.nextFencedIs("CHATHISTORY") {
 			opened.answers = rs.fenced[0]
 		}
 	}

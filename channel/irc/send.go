@@ -1,6 +1,7 @@
 package irc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,13 +51,8 @@ func (c *Channel) awaitSession(ctx context.Context, room string) (*session, erro
 	ctx, cancel := context.WithTimeout(ctx, readyTime)
 	defer cancel()
 	var s *session
-	var obstacle error
-	if c.await(ctx, func() bool {
-		s = c.session
-		obstacle = s.obstacle(room)
-		return obstacle == nil
-	}) != nil {
-		return nil, obstacle
+	if err := c.await(ctx, func() bool { s = c.session; return s.obstacle(room) == nil }); err != nil {
+		return nil, cmp.Or(s.obstacle(room), err)
 	}
 	return s, nil
 }
@@ -119,7 +115,7 @@ func (s *session) say(ctx context.Context, target string, part chat.Part) (id st
 		return "", fmt.Errorf("sent to %s but not confirmed: %w", target, err)
 	}
 	for _, echo := range replies {
-		if echo.isSpeech() {
+		if echo.isSpeech() && s.server.same(echo.param(0), target) {
 			return echo.tag("msgid"), nil
 		}
 	}

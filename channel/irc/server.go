@@ -110,10 +110,11 @@ func (s *server) cutStatus(target string) (status, rest string) {
 
 // fold gives the one spelling of all names that the server takes to be the same.
 func (s *server) fold(name string) string {
-	lastUpper := 'Z'
+	lastUpper := 'Z' // followed by [ \ ], as z is by { | }
 	switch s.isupport["CASEMAPPING"] {
 	case "rfc1459":
-		lastUpper = '^' // Z is followed by [ \ ] ^, as z is by { | } ~
+		lastUpper = ']'
+		name = strings.ReplaceAll(name, "~", "^") // of this pair, only ^ can be in a nick
 	case "rfc1459-strict", "strict-rfc1459":
 		lastUpper = ']'
 	case "rfc7613", "rfc8265":

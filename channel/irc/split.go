@@ -75,7 +75,7 @@ func fit(text string, width, maxLines int) []string {
 
 // toggle returns the codes in force after text, given those in force before it.
 func toggle(open, text string) string {
-	for _, code := range strings.Split(styleCodes, "") {
+	for code := range strings.SplitSeq(styleCodes, "") {
 		switch {
 		case strings.Count(text, code)%2 == 0:
 		case strings.Contains(open, code):

@@ -1,0 +1,124 @@
+// Package record defines what Gavel stores and shows: messages with their
+// states and stories, seats, holds and posts. The JSON names are part of the
+// stored format.
+package record
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+)
+
+// A Message is a chat message as stored.
+type Message struct {
+	chat.Message
+	// Owner is the agent whose connection heard it. Each connection keeps its own
+	// copy of a room; local rooms are shared, and have no owner.
+	Owner string `json:"owner,omitempty"`
+	// Agent names the agent of this host that posted it, if one did.
+	Agent string `json:"agent,omitempty"`
+	// ReplySeq and ReplyAgent are the Seq and Agent of the message that it answers.
+	ReplySeq   int64  `json:"reply_seq,omitempty"`
+	ReplyAgent string `json:"reply_agent,omitempty"`
+	Edited     bool   `json:"edited,omitempty"`
+	// Deleted messages have no text, and appear in no prompt.
+	Deleted bool `json:"deleted,omitempty"`
+}
+
+// Owner returns the [Message.Owner] of what the agent hears in a conversation.
+func Owner(agent string, conv chat.Conversation) string {
+	if conv.Channel == chat.Local {
+		return ""
+	}
+	return agent
+}
+
+// Mentions reports whether the message names the agent. On a network the
+// channel decides, since it knows the agent's name there.
+func (m *Message) Mentions(agent string) bool {
+	return m.Has(chat.TagMention) || m.Channel == chat.Local && chat.Mentions(m.Text, agent)
+}
+
+// RepliesTo reports whether the message answers one of the agent's posts.
+func (m *Message) RepliesTo(agent string) bool { return m.ReplyAgent == agent || m.Has(chat.TagReply) }
+
+// Addresses reports whether the message is a mention, a reply or a direct message.
+func (m *Message) Addresses(agent string) bool {
+	return m.Has(chat.TagAddressed) || m.Has(chat.TagDM) || m.RepliesTo(agent) || m.Mentions(agent)
+}
+
+// A State is where a message stands with one agent.
+type State string
+
+// The open states.
+const (
+	Pending State = "pending" // in a batch, or waiting for a turn
+	Held    State = "held"
+	Running State = "running"
+)
+
+// The final states.
+const (
+	Deferred  State = "deferred" // woke no one; stays in the agent's context
+	Replied   State = "replied"
+	Declined  State = "declined"
+	Acted     State = "acted"
+	Settled   State = "settled" // dealt with by Gavel, or by an agent that owns its replies
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+	Withdrawn State = "withdrawn" // deleted before its turn
+)
+
+// Open reports whether there is still work to do on a message in this state.
+func (s State) Open() bool { return s == Pending || s == Held || s == Running }
+
+// Retryable reports whether an operator may run a message in this state again.
+func (s State) Retryable() bool {
+	return slices.Contains([]State{Failed, Cancelled, Deferred, Declined}, s)
+}
+
+// A Step is one thing that happened to a message.
+type Step struct {
+	At time.Time `json:"at"`
+	// State is the state that the step led to, or empty if it changed none.
+	State State  `json:"state,omitempty"`
+	Text  string `json:"text"`
+}
+
+// A Story is a message's state with one agent, and the steps that led to it.
+type Story struct {
+	State State  `json:"state"`
+	Turn  string `json:"turn,omitempty"` // the latest that took the message
+	Steps []Step `json:"steps"`
+}
+
+// An Explanation says why each agent did what it did with a message.
+type Explanation struct {
+	Message Message          `json:"message"`
+	Agents  map[string]Story `json:"agents"`
+}
+
+// A Wake is an open message: all that deciding its fate takes, without its text.
+type Wake struct {
+	Seq int64  `json:"seq"`
+	ID  string `json:"id"`
+	chat.Conversation
+	Author    chat.Author `json:"author"`
+	Size      int         `json:"size"` // of the text, in bytes
+	Addressed bool        `json:"addressed,omitempty"`
+	// Owed says that someone is waiting for an answer.
+	Owed bool `json:"owed,omitempty"`
+	// Exempt says that an operator wrote or retried it, so author_turns does not apply.
+	Exempt bool `json:"exempt,omitempty"`
+	// Quick says that it came just after a post by the agent, as a bot's would.
+	Quick bool `json:"quick,omitempty"`
+	// Since is when it began to wait for a turn.
+	Since time.Time `json:"since"`
+	// Batch names the rule that is collecting it; Turn, the turn that took it.
+	Batch string `json:"batch,omitempty"`
+	Turn  string `json:"turn,omitempty"`
+	// Crashes counts the attempts at it that a crash cut short.
+	Crashes int   `json:"crashes,omitempty"`
+	State   State `json:"state"`
+}

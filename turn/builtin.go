@@ -1,0 +1,83 @@
+package turn
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gavel/gavel/chat"
+)
+
+// The names of Gavel's own tools.
+const (
+	SendMessage      = "send_message"
+	NoReply          = "no_reply"
+	Note             = "note"
+	ReadHistory      = "read_history"
+	ListParticipants = "list_participants"
+)
+
+const (
+	defaultHistory = 30
+	maxHistory     = 200
+)
+
+type sendArguments struct {
+	Text    string `json:"text" jsonschema:"Markdown"`
+	ReplyTo string `json:"reply_to,omitempty" jsonschema:"ref of the message answered"`
+}
+
+type declineArguments struct {
+	Reason string `json:"reason,omitempty"`
+}
+
+type noteArguments struct {
+	Text string `json:"text"`
+}
+
+type historyArguments struct {
+	Before string `json:"before,omitempty" jsonschema:"ref to read back from; default: the newest"`
+	Limit  int    `json:"limit,omitempty" jsonschema:"default 30, at most 200"`
+}
+
+// Builtin returns Gavel's own tools.
+func Builtin() []Tool {
+	tools := []Tool{
+		typedTool(SendMessage, "Post a message in this conversation.", Reply, sendMessage),
+		typedTool(NoReply, "End the turn without posting.", Decline,
+			func(_ context.Context, _ *Turn, _ string, _ declineArguments) (string, error) {
+				return "Declined.", nil
+			}),
+		typedTool(Note, "Record a working note for the operator. The room does not see it.", Observe,
+			func(_ context.Context, _ *Turn, _ string, _ noteArguments) (string, error) {
+				return "Noted.", nil
+			}),
+		typedTool(ReadHistory, "Read earlier messages of this conversation.", Observe, readHistory),
+		typedTool(ListParticipants, "List who has spoken here lately.", Observe,
+			func(ctx context.Context, t *Turn, _ string, _ struct{}) (string, error) {
+				return t.Host.Participants(ctx)
+			}),
+	}
+	for i := range tools {
+		tools[i].builtin = true
+	}
+	return tools
+}
+
+var errNothingToSend = errors.New("there is no text to send; to stay silent, call " + NoReply)
+
+func sendMessage(ctx context.Context, t *Turn, callID string, in sendArguments) (string, error) {
+	if isBlank(in.Text) {
+		return "", errNothingToSend
+	}
+	if isSilence(in.Text) {
+		return "Nothing was posted: that marker declines.", t.Decline(ctx, "sent the silence marker")
+	}
+	return "Sent.", t.Host.Post(ctx, callID, chat.KindReply, in.Text, in.ReplyTo)
+}
+
+func readHistory(ctx context.Context, t *Turn, _ string, in historyArguments) (string, error) {
+	if in.Limit <= 0 {
+		in.Limit = defaultHistory
+	}
+	return t.Host.History(ctx, in.Before, min(in.Limit, maxHistory))
+}

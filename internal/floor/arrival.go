@@ -1,0 +1,156 @@
+package floor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/gate"
+	"github.com/gavel/gavel/record"
+)
+
+// Inert reports whether a message can wake no one, so that its [Arrived] needs no seat.
+func Inert(agent string, m *record.Message) bool { return whyInert(agent, m) != "" }
+
+func whyInert(agent string, m *record.Message) string {
+	switch {
+	case m.Agent == agent:
+		return "the agent's own post"
+	case m.Backfill:
+		return "history from before the agent joined"
+	case m.Kind == chat.KindNotice, m.Kind == chat.KindFailure:
+		return "notices and failure reports wake no one"
+	case m.Kind == chat.KindEdit:
+		return "a correction, shown in the next turn"
+	case m.Kind == chat.KindGap:
+		return "a gap in what the channel heard"
+	}
+	return ""
+}
+
+func (in Arrived) apply(f *Floor) {
+	m := in.Message
+	f.latest = max(f.latest, m.Seq)
+	if why := whyInert(f.cfg.Agent, m); why != "" {
+		f.tell(m.Seq, record.Deferred, why)
+		return
+	}
+	s := f.seat(m.Conversation, in.Seat)
+	w := f.wakeFor(m)
+	stranger := in.Traits.Open && !f.allowed(m.Author)
+	switch {
+	case m.Kind == chat.KindInvitation && stranger:
+		f.moveOne(w, record.Deferred, "an invitation from someone who is not in allow or operators")
+		return
+	case m.Kind == chat.KindInvitation:
+		f.moveOne(w, record.Settled, "invitation accepted")
+		f.do(Join{m.Conversation})
+		return
+	case m.Has(chat.TagDM) && stranger:
+		f.moveOne(w, record.Deferred, "a direct message from someone who is not in allow or operators")
+		return
+	}
+	f.hear(s, w, in.Traits)
+	if in.Asked {
+		w.Exempt = true
+		f.enqueue(s, "a one-shot call wakes the agent", w)
+	} else if !w.Addressed || !f.command(s, w, m.Text) {
+		f.consultGate(s, w, m)
+	}
+}
+
+func (f *Floor) wakeFor(m *record.Message) *wake {
+	addressed := m.Addresses(f.cfg.Agent)
+	return &wake{
+		Seq: m.Seq, ID: m.ID, Conversation: m.Conversation, Author: m.Author, Size: len(m.Text),
+		Addressed: addressed,
+		Owed:      addressed || m.Has(chat.TagFollowUp),
+		Exempt:    f.operator(m.Author),
+		Since:     f.now,
+	}
+}
+
+func (f *Floor) operator(a chat.Author) bool {
+	return !a.Guest && slices.Contains(f.cfg.Operators, a.ID)
+}
+
+func (f *Floor) allowed(a chat.Author) bool {
+	return f.operator(a) || slices.Contains(f.cfg.Allow, "*") || !a.Guest && slices.Contains(f.cfg.Allow, a.ID)
+}
+
+func (f *Floor) consultGate(s *seat, w *wake, m *record.Message) {
+	decision := f.rules.Decide(f.now, f.describe(w, m), ruleCounters{f})
+	switch decision.Action {
+	case gate.Wake:
+		f.enqueue(s, decision.Reason, w)
+	case gate.Batch:
+		f.collect(s, w, decision)
+	default:
+		f.moveOne(w, record.Deferred, decision.Reason)
+	}
+}
+
+var (
+	networkScopes = []string{gate.ScopeChannel}
+	localScopes   = []string{gate.ScopeChannel, gate.ScopeExternal}
+)
+
+// describe returns the message as gate rules see it.
+func (f *Floor) describe(w *wake, m *record.Message) *gate.Event {
+	ev := &gate.Event{
+		Scopes: networkScopes, Source: m.Channel, Room: m.Room, RoomID: m.RoomID(),
+		Text: m.Text, Tags: f.tags(w, m),
+	}
+	if m.Channel == chat.Local {
+		ev.Scopes = localScopes
+	}
+	ev.Metadata = func(key string) any {
+		switch key {
+		case "channelId":
+			return ev.RoomID
+		case "threadId":
+			return m.Thread
+		case "messageId":
+			return m.ID
+		case "authorId":
+			return m.Author.ID
+		case "authorName":
+			return m.Author.Name
+		case "isMention":
+			return slices.Contains(ev.Tags, chat.TagMention)
+		case "isReply":
+			return slices.Contains(ev.Tags, chat.TagReply)
+		case "isDM":
+			return m.Has(chat.TagDM)
+		case "isBot":
+			return w.Author.Bot
+		}
+		return m.Metadata[key]
+	}
+	return ev
+}
+
+// tags adds to the channel's tags those that follow from the message.
+func (f *Floor) tags(w *wake, m *record.Message) []string {
+	tags := append(make([]string, 0, len(m.Tags)+6), m.Tags...)
+	if w.Addressed {
+		tags = slices.DeleteFunc(tags, func(tag string) bool { return tag == chat.TagAmbient })
+	}
+	add := func(tag string, when bool) {
+		if when && !m.Has(tag) {
+			tags = append(tags, tag)
+		}
+	}
+	add(chat.TagAddressed, w.Addressed)
+	add(chat.TagAmbient, !w.Addressed)
+	add(chat.TagMention, w.Addressed && m.Mentions(f.cfg.Agent))
+	add(chat.TagReply, m.RepliesTo(f.cfg.Agent))
+	add(chat.TagFromBot, w.Author.Bot)
+	add(chat.TagFromHuman, !w.Author.Bot)
+	add(chat.TagFromAgent, m.Agent != "")
+	add(chat.TagPrivate, m.Has(chat.TagDM))
+	add(chat.TagGroup, !m.Has(chat.TagDM))
+	add(chat.TagThread, m.Thread != "")
+	add(chat.TagHasLink, strings.Contains(m.Text, "http://") || strings.Contains(m.Text, "https://"))
+	return tags
+}

@@ -1,0 +1,171 @@
+package floor
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/turn"
+)
+
+const alertPercent = 80
+
+// A daily budget is named by the key of its counter, which expires at midnight UTC.
+var (
+	tokenBudget = record.CounterKey{Kind: string(record.TokensSpent)}
+	turnBudget  = record.CounterKey{Kind: string(record.TurnsSpent)}
+)
+
+// budget is the part of the daily budgets that ends with the running attempts.
+type budget struct {
+	reserved map[record.CounterKey]int64
+	// refused is the size of the call that a budget's hold was placed for.
+	refused map[record.CounterKey]int64
+}
+
+// tokenBudgets returns the budgets that a conversation's tokens count against.
+func (f *Floor) tokenBudgets(conv chat.Conversation) []record.CounterKey {
+	if f.cfg.Limits.RoomDailyTokens == 0 {
+		return []record.CounterKey{tokenBudget}
+	}
+	return []record.CounterKey{tokenBudget, {Kind: tokenBudget.Kind, Name: conv.RoomID()}}
+}
+
+// setting returns a budget's configured limit, and its name in the config.
+func (f *Floor) setting(b record.CounterKey) (int64, string) {
+	switch b {
+	case turnBudget:
+		return f.cfg.Limits.DailyTurns, "daily_turns"
+	case tokenBudget:
+		return f.cfg.Limits.DailyTokens, "daily_tokens"
+	}
+	return f.cfg.Limits.RoomDailyTokens, "room_daily_tokens in " + b.Name
+}
+
+func (f *Floor) spending(b record.CounterKey) record.Spending {
+	var today record.Spending
+	today.Limit, _ = f.setting(b)
+	if c := f.counters.get(b); c != nil {
+		today.Spent = c.Spent
+		if today.Limit > 0 {
+			today.Limit += c.Extra
+		}
+	}
+	return today
+}
+
+func (f *Floor) affords(b record.CounterKey, amount int64) bool {
+	today := f.spending(b)
+	return today.Limit == 0 || today.Spent+f.budget.reserved[b]+amount <= today.Limit
+}
+
+func (f *Floor) today(b record.CounterKey) *record.Counter {
+	c := f.counter(b)
+	c.Expires = f.midnight()
+	return c
+}
+
+func (f *Floor) midnight() time.Time { return f.now.UTC().Truncate(24 * time.Hour).Add(24 * time.Hour) }
+
+func (f *Floor) spend(b record.CounterKey, amount int64) {
+	c := f.today(b)
+	c.Spent += amount
+	if today := f.spending(b); today.Limit > 0 && c.Told.IsZero() && today.Spent*100 >= today.Limit*alertPercent {
+		c.Told = f.now
+		_, name := f.setting(b)
+		f.alert(fmt.Sprintf("%d%% of %s is spent: %d of %d", today.Spent*100/today.Limit, name, today.Spent, today.Limit))
+	}
+}
+
+func budgetHoldKey(b record.CounterKey) record.HoldKey {
+	if b.Name != "" {
+		return record.HoldKey{Source: record.Source(b.Kind), Scope: record.OnRoom, Target: b.Name}
+	}
+	return record.HoldKey{Source: record.Source(b.Kind), Scope: record.OnAgent}
+}
+
+// holdUnless holds until midnight what a budget covers, unless it affords the amount.
+func (f *Floor) holdUnless(b record.CounterKey, amount int64) {
+	if _, held := f.holds[budgetHoldKey(b)]; held || f.affords(b, amount) {
+		return
+	}
+	_, name := f.setting(b)
+	f.budget.refused[b] = amount
+	f.place(record.Hold{HoldKey: budgetHoldKey(b), Reason: "the budget " + name + " is spent", Until: f.midnight()})
+}
+
+// extendBudget grants the day's limit once more, or a released hold would be placed again at once.
+func (f *Floor) extendBudget(hold record.HoldKey) {
+	b := record.CounterKey{Kind: string(hold.Source), Name: hold.Target}
+	limit, _ := f.setting(b)
+	c := f.today(b)
+	c.Extra += limit
+	c.Told = time.Time{}
+}
+
+// checkBudgets comes before a turn starts.
+func (f *Floor) checkBudgets(s *seat) {
+	if s.Turn == nil {
+		f.holdUnless(turnBudget, 1)
+	}
+	for _, b := range f.tokenBudgets(s.Conversation) {
+		f.holdUnless(b, 1)
+	}
+}
+
+func (in Reserve) apply(f *Floor) {
+	s := f.live(in.Attempt)
+	if s == nil {
+		return
+	}
+	budgets := f.tokenBudgets(s.Conversation)
+	for _, b := range budgets {
+		f.holdUnless(b, in.Tokens)
+	}
+	if _, held := f.holdOnCall(s); held {
+		s.attempt.refused = true
+		f.out.Err = turn.ErrHeld
+		return
+	}
+	s.attempt.reserved += in.Tokens
+	for _, b := range budgets {
+		f.budget.reserved[b] += in.Tokens
+	}
+}
+
+// What a call used counts even if its attempt is over.
+func (in Spent) apply(f *Floor) {
+	if in.Tokens > 0 {
+		for _, b := range f.tokenBudgets(in.Conversation) {
+			f.spend(b, in.Tokens)
+		}
+	}
+	s := f.live(in.Attempt)
+	if s == nil {
+		return
+	}
+	f.unreserve(s)
+	if in.Succeeded {
+		s.Turn.Tries = 0
+		f.modelWorks()
+	}
+}
+
+// unreserve gives back what the seat had reserved. A budget that was held only
+// for want of that is held no longer.
+func (f *Floor) unreserve(s *seat) {
+	if s.attempt.reserved == 0 {
+		return
+	}
+	for _, b := range f.tokenBudgets(s.Conversation) {
+		if f.budget.reserved[b] -= s.attempt.reserved; f.budget.reserved[b] == 0 {
+			delete(f.budget.reserved, b)
+		}
+		if amount, ok := f.budget.refused[b]; ok && f.affords(b, amount) {
+			delete(f.budget.refused, b)
+			f.lift(budgetHoldKey(b))
+		}
+	}
+	s.attempt.reserved = 0
+}

@@ -1,0 +1,107 @@
+package floor
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/record"
+)
+
+// A command stands alone but for the words that address the agent, so that
+// "/status is returning 500, why?" stays a question.
+var commandPattern = regexp.MustCompile(`(?is)^\s*(?:@[^\s/:,]+[:,]?|[^\s/:,]+[:,])?\s*` +
+	`/(?:(help|status|stop|new)(?:\s*@\S+)?\s*$|(answer|approve|decline)(?:@\S+)?(?:\s|$))`)
+
+const helpText = "Mention me or reply to me to ask something. Commands: " +
+	"/status (what I am doing), /stop (end my current turn), /new (start with a fresh context), /help."
+
+// command carries out a slash command at once, and reports whether text was one.
+func (f *Floor) command(s *seat, w *wake, text string) bool {
+	if !strings.Contains(text, "/") {
+		return false
+	}
+	match := commandPattern.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	name := strings.ToLower(match[1] + match[2])
+	var answer string
+	switch name {
+	case "help":
+		answer = helpText
+	case "status":
+		answer = f.statusText(s)
+	case "stop":
+		answer = f.stop(s, w)
+	case "new":
+		answer = f.startAfresh(s, w)
+	default:
+		answer = "Nothing is waiting for an answer or an approval."
+	}
+	f.notify(s, w, answer)
+	f.moveOne(w, record.Settled, fmt.Sprintf("command /%s: %s", name, answer))
+	return true
+}
+
+func (f *Floor) statusText(s *seat) string {
+	text := "I am idle here"
+	if hold, held := f.holdOnTurn(s); s.running() {
+		text = "I am working on " + plural(len(s.taken), "message")
+	} else if held {
+		text = holdExcuses[hold.Source]
+	} else if s.Turn != nil {
+		text = "I am waiting to try " + plural(len(s.taken), "message") + " again"
+	}
+	waiting := len(s.queue)
+	for _, wakes := range s.batched {
+		waiting += len(wakes)
+	}
+	if waiting > 0 {
+		text += ", with " + plural(waiting, "message") + " waiting"
+	}
+	if s.Failure != nil {
+		text += ". My last turn failed (" + s.Failure.Code + ")"
+	}
+	return text + "."
+}
+
+// mayControl reports whether the author is an operator or asked for the latest turn.
+func (s *seat) mayControl(w *wake) bool { return w.Exempt || slices.Contains(s.Askers, w.Author.ID) }
+
+// stop cancels the open turn or, if there is none, the author's waiting messages.
+func (f *Floor) stop(s *seat, by *wake) string {
+	why := "stopped by " + by.Author.ID
+	if s.Turn != nil {
+		if !s.mayControl(by) {
+			return "Only an operator or the person who asked can stop this turn."
+		}
+		if s.running() {
+			f.cancel(s)
+		}
+		f.move(s.taken, record.Cancelled, why)
+		f.close(s)
+		return "Stopped."
+	}
+	answer := "There is nothing to stop."
+	for _, w := range s.pull(0, len(s.queue)) {
+		if by.Exempt || w.Author.ID == by.Author.ID {
+			f.moveOne(w, record.Cancelled, why)
+			answer = "Stopped."
+		} else {
+			s.push(w)
+		}
+	}
+	f.advance(s)
+	return answer
+}
+
+func (f *Floor) startAfresh(s *seat, by *wake) string {
+	if !s.mayControl(by) {
+		return "Only an operator or the person who last asked can start a fresh context."
+	}
+	s.Window = record.Window{Fresh: by.Seq}
+	f.change(s)
+	return "From here on I start with a fresh context."
+}

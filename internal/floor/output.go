@@ -1,0 +1,76 @@
+package floor
+
+import (
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/record"
+)
+
+// An Output is what one step decided.
+type Output struct {
+	record.Changes
+
+	// Said are posts to store as the agent's messages. Each then arrives, in the
+	// same transaction, at the floors of all who can hear it.
+	Said []chat.Post
+	// Unsaid are earlier posts that never reached the room, to mark as deleted.
+	Unsaid []chat.Post
+	// Shared are holds that the other agents of this model must honour too.
+	Shared []record.Hold
+	// Correct says that the agent may have seen an edited message's old text.
+	Correct bool
+	// Released counts the holds that a [Release] ended.
+	Released int
+
+	// Actions wait for the commit.
+	Actions []Action
+	// Err refuses the input. Whatever else the step decided still stands.
+	Err error
+}
+
+// An Action is something for the host to do.
+type Action interface{ action() }
+
+// Start runs an attempt, which must end with [Ended].
+type Start struct {
+	Attempt
+	// Wakes are the turn's messages, oldest first.
+	Wakes []record.Wake
+	// Until is the newest message by others that the attempt may be shown.
+	Until  int64
+	Window record.Window
+	// PostPrefix begins the ids of the turn's own posts.
+	PostPrefix string
+	// Resume says that the turn has a journal.
+	Resume bool
+}
+
+// Cancel ends an attempt that the floor has given up.
+type Cancel struct{ Attempt }
+
+// Answer ends a [Speak].
+type Answer struct {
+	Attempt
+	Call string
+	Err  error
+}
+
+// Send sends a post's next part, and must end with [Posted].
+type Send struct{ Post record.Post }
+
+// Join accepts an invitation.
+type Join struct{ chat.Conversation }
+
+// Warn logs a failed turn.
+type Warn struct {
+	chat.Conversation
+	Seq   int64
+	Code  string
+	Cause string
+}
+
+func (Start) action()  {}
+func (Cancel) action() {}
+func (Answer) action() {}
+func (Send) action()   {}
+func (Join) action()   {}
+func (Warn) action()   {}

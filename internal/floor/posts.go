@@ -1,0 +1,192 @@
+package floor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/record"
+)
+
+// PostIDPrefix begins the id of every post. No other message's id may begin so.
+const PostIDPrefix = "gavel-"
+
+const (
+	postLifetime = 24 * time.Hour
+	maxSendWait  = time.Minute
+)
+
+// A post is in its seat's outbox, which sends one part at a time, in order.
+type post struct {
+	record.Post
+	// waiter is the tool call that waits to hear of the post's fate.
+	waiter  *Answer
+	changed bool
+}
+
+func (f *Floor) postPrefix(turnID string) string {
+	return PostIDPrefix + f.cfg.Agent + "-" + turnID + "-"
+}
+
+// post says something in the seat's conversation. In a local room, storing it is all there is to do.
+func (f *Floor) post(s *seat, turnID string, kind chat.Kind, text string, about int64, replyTo string) *post {
+	// The time keeps a new store's ids apart from those that a platform remembers.
+	id := f.postPrefix(turnID) + s.nextID(about) + "-" + strconv.FormatInt(f.now.UnixMilli(), 36)
+	p := &post{changed: true, Post: record.Post{
+		Post:   chat.Post{ID: id, Conversation: s.Conversation, Kind: kind, Text: text, ReplyTo: replyTo},
+		Serial: s.Serial, Created: f.now, About: about, Turn: turnID,
+	}}
+	f.out.Said = append(f.out.Said, p.Post.Post)
+	f.change(s)
+	if s.Channel == chat.Local {
+		f.note(about, string(kind)+" posted")
+	} else {
+		s.posts = append(s.posts, p)
+	}
+	return p
+}
+
+// notify posts a notice, unless the same words are still waiting to be sent.
+func (f *Floor) notify(s *seat, about *wake, text string) *post {
+	if i := slices.IndexFunc(s.posts, func(p *post) bool { return p.Kind == chat.KindNotice && p.Text == text && p.unsent() }); i >= 0 {
+		return s.posts[i]
+	}
+	return f.post(s, "", chat.KindNotice, text, about.Seq, about.ID)
+}
+
+// unsent reports whether none of the post can have reached the room.
+func (p *post) unsent() bool { return p.Part == 0 && p.Sending.IsZero() && p.DoubtSince.IsZero() }
+
+// sendNext begins the next try of the seat's oldest post, if it is due. That the
+// try began is committed first, so a crash leaves the part in doubt, not lost.
+func (f *Floor) sendNext(s *seat) {
+	for len(s.posts) > 0 && s.posts[0].Sending.IsZero() && !f.halted {
+		p := s.posts[0]
+		expires := p.Created.Add(postLifetime)
+		switch {
+		case !f.now.Before(expires):
+			f.postFailed(s, p, "not delivered within 24 hours")
+		case f.now.Before(p.NotBefore):
+			f.timers.set(timerKey{kind: sendTimer, seat: s}, earlier(p.NotBefore, expires), func() { f.touch(s) })
+			return
+		default:
+			p.Tries++
+			p.Sending, p.changed = f.now, true
+			f.do(Send{p.Post})
+		}
+	}
+}
+
+func (f *Floor) flushPosts(s *seat) {
+	for _, p := range s.posts {
+		if p.changed {
+			p.changed = false
+			f.out.Posts = append(f.out.Posts, p.Post)
+		}
+	}
+}
+
+func (in Posted) apply(f *Floor) {
+	s := f.seats[in.Conversation]
+	if s == nil || len(s.posts) == 0 {
+		return
+	}
+	p := s.posts[0]
+	if p.ID != in.ID || p.Part != in.Part || p.Tries != in.Tries || p.Sending.IsZero() {
+		return // from before the floor was reloaded
+	}
+	f.touch(s)
+	refusal, certain := errors.AsType[*chat.SendError](in.Err)
+	switch {
+	case in.Err == nil:
+		f.partSent(s, p, in)
+	case !certain:
+		p.doubt()
+		f.sendLater(p, 0, in.Err)
+	case refusal.Permanent:
+		f.postFailed(s, p, excerpt(in.Err.Error()))
+	default:
+		f.sendLater(p, refusal.RetryAfter, in.Err)
+	}
+}
+
+// doubt notes that the try in flight may or may not have landed.
+func (p *post) doubt() {
+	if p.DoubtSince.IsZero() {
+		p.DoubtSince = p.Sending
+	}
+	p.Sending, p.changed = time.Time{}, true
+}
+
+func (f *Floor) sendLater(p *post, stated time.Duration, err error) {
+	wait := stated
+	if wait <= 0 {
+		wait = min(time.Second<<min(p.Tries-1, 10), maxSendWait)
+	}
+	p.Sending, p.NotBefore, p.changed = time.Time{}, f.now.Add(wait), true
+	if p.Tries == 1 { // a day of tries would bury the story
+		f.note(p.About, fmt.Sprintf("%s not sent yet, and will be tried again: %s", p.Kind, excerpt(err.Error())))
+	}
+}
+
+func (f *Floor) partSent(s *seat, p *post, in Posted) {
+	if !p.DoubtSince.IsZero() && !in.Receipt.Once {
+		f.note(p.About, fmt.Sprintf("%s possibly repeated: an earlier try may have landed too", p.Kind))
+	}
+	if in.Receipt.ID != "" {
+		f.out.Aliases = append(f.out.Aliases, record.Alias{Conversation: s.Conversation, ID: p.ID, Alias: in.Receipt.ID})
+	}
+	if p.Kind == chat.KindReply {
+		s.LastPost = f.now
+		f.change(s)
+	}
+	if in.More {
+		p.Part++
+		p.Tries, p.Sending, p.DoubtSince, p.changed = 0, time.Time{}, time.Time{}, true
+		return
+	}
+	f.note(p.About, string(p.Kind)+" posted")
+	f.answer(s, p, nil)
+	f.removePost(s, p)
+}
+
+func (f *Floor) removePost(s *seat, p *post) {
+	if i := slices.Index(s.posts, p); i > 0 {
+		s.posts = slices.Delete(s.posts, i, i+1)
+	} else {
+		s.posts[0], s.posts = nil, s.posts[1:]
+		f.timers.stop(timerKey{kind: sendTimer, seat: s})
+	}
+	f.out.PostsDone = append(f.out.PostsDone, p.ID)
+	f.touch(s)
+}
+
+// postFailed gives a post up, and corrects whatever rested on it.
+func (f *Floor) postFailed(s *seat, p *post, why string) {
+	f.removePost(s, p)
+	if p.Part == 0 {
+		f.out.Unsaid = append(f.out.Unsaid, p.Post.Post)
+	}
+	f.note(p.About, fmt.Sprintf("%s could not be posted: %s", p.Kind, why))
+	switch {
+	case s.Turn != nil && s.Turn.ID == p.Turn:
+		f.takeBack(s, p, why)
+	case p.Backs != nil && p.Kind == chat.KindReply:
+		f.fail(s, p.Backs, failure{codeUndelivered, why}, true)
+	case p.Backs != nil:
+		f.report(s, p.Backs, codeReported)
+	case p.Kind == chat.KindFailure && p.Turn == "":
+		f.alert(fmt.Sprintf("%s could not be told that %s failed: %s", s.Conversation, chat.Ref(p.About), why))
+	}
+	if p.Backs != nil {
+		for _, other := range s.posts {
+			if other.Turn == p.Turn { // one correction is enough for a turn
+				other.Backs, other.changed = nil, true
+			}
+		}
+	}
+	f.answer(s, p, errRefused)
+}

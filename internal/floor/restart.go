@@ -1,0 +1,129 @@
+package floor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gavel/gavel/record"
+)
+
+// maxCrashes keeps a message that brings the process down from doing so for ever.
+const maxCrashes = 3
+
+func (in Restore) apply(f *Floor) {
+	work := in.Work
+	f.latest = work.Latest
+	for _, c := range work.Counters {
+		f.counters.put(&c)
+		f.watchCounter(&c)
+	}
+	for _, h := range work.Holds {
+		f.restoreHold(h)
+	}
+	f.timers.fire(f.now) // what ended meanwhile holds nothing
+	for _, row := range work.Seats {
+		f.seat(row.Conversation, &row)
+	}
+	for _, p := range work.Posts {
+		f.restorePost(p)
+	}
+	var oldestFirst []*seat
+	for _, w := range work.Wakes {
+		s := f.seat(w.Conversation, nil)
+		if len(s.taken)+len(s.queue)+len(s.batched) == 0 {
+			oldestFirst = append(oldestFirst, s)
+		}
+		switch {
+		case w.Batch != "":
+			s.batch(&w)
+		case w.Turn != "":
+			s.taken = append(s.taken, &w)
+		default:
+			s.push(&w)
+		}
+	}
+	for _, s := range oldestFirst {
+		f.restoreSeat(s)
+	}
+	f.retireRules()
+	f.timers.fire(f.now)
+}
+
+// restoreHold keeps the holds that are facts. The others follow from the
+// config, which may have changed, and are placed again if they still apply.
+func (f *Floor) restoreHold(h record.Hold) {
+	switch {
+	case h.Source == record.Paused:
+		f.watchHold(h)
+	case h.Scope == record.OnModel && h.Target == f.cfg.Model:
+		f.watchHold(h)
+		if h.Source == record.StatedWait {
+			f.outage.waitingSince = h.Since
+		}
+	default:
+		f.out.HoldsDone = append(f.out.HoldsDone, h.HoldKey)
+	}
+}
+
+func (f *Floor) restorePost(row record.Post) {
+	s, p := f.seat(row.Conversation, nil), &post{Post: row}
+	if !p.Sending.IsZero() {
+		p.doubt()
+	}
+	s.posts = append(s.posts, p)
+}
+
+func (f *Floor) restoreSeat(s *seat) {
+	for _, b := range s.Batches {
+		f.watchBatch(s, b)
+	}
+	switch {
+	case s.running():
+		s.Turn.Running = false
+		for _, w := range s.taken {
+			w.Crashes++
+		}
+		f.interrupted(s, "a crash")
+	case s.Turn != nil && !s.Turn.RetryAt.IsZero():
+		f.retryAt(s, s.Turn.RetryAt)
+	default:
+		f.advance(s)
+	}
+}
+
+// interrupted decides what becomes of a turn whose attempt was cut short.
+func (f *Floor) interrupted(s *seat, by string) {
+	f.change(s)
+	if !s.Turn.Ledger.Repeatable() {
+		f.finish(s, "", &failure{codeInterrupted, by + " cut the turn short after it had begun something that is unsafe to repeat"})
+		return
+	}
+	spent := func(w *wake) bool { return w.Crashes >= maxCrashes }
+	crashed := failure{codeCrashed, fmt.Sprintf("%d attempts ended in a crash", maxCrashes)}
+	rest := slices.DeleteFunc(slices.Clone(s.taken), spent)
+	if len(rest) == 0 {
+		f.finish(s, "", &crashed)
+		return
+	}
+	if len(rest) < len(s.taken) {
+		f.fail(s, claimOf(s.Turn.ID, slices.DeleteFunc(s.taken, func(w *wake) bool { return !spent(w) })), crashed, true)
+		s.taken = rest
+	}
+	f.move(s.taken, record.Pending, by+" cut the attempt short; it is safe to go on")
+	f.advance(s)
+}
+
+func (Stop) apply(f *Floor) {
+	f.watchHold(record.Hold{HoldKey: stoppingKey, Reason: "Gavel is stopping", Since: f.now})
+}
+
+func (Halt) apply(f *Floor) {
+	Stop{}.apply(f)
+	f.halted = true
+	for _, s := range f.sortedSeats() {
+		if s.running() {
+			f.cancel(s)
+			f.interrupted(s, "a shutdown")
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package floor
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/record"
+)
+
+type wake = record.Wake
+
+// A seat is a stored seat with its open messages and unsent posts. Each open
+// message is in exactly one of batched, queue and taken, all oldest first.
+type seat struct {
+	record.Seat
+
+	batched map[string][]*wake // by rule
+	queue   []*wake            // waiting for a turn
+	taken   []*wake            // those of Turn
+	posts   []*post
+
+	// asked is the oldest addressed message in queue; owed counts the owed ones.
+	asked *wake
+	owed  int
+	// marked counts the messages at the head of queue that are known to be held.
+	marked int
+
+	place   place
+	attempt attempt
+
+	touched, changed bool
+}
+
+// attempt is what a running attempt needs that need not outlive it.
+type attempt struct {
+	began    time.Time
+	reserved int64
+	// refused says that a hold prevented a model call.
+	refused bool
+}
+
+func (s *seat) running() bool { return s.Turn != nil && s.Turn.Running }
+
+func (s *seat) idle() bool {
+	return s.Turn == nil && len(s.queue) == 0 && len(s.Batches) == 0 && len(s.posts) == 0
+}
+
+func (s *seat) current() Attempt {
+	return Attempt{Conversation: s.Conversation, Turn: s.Turn.ID, N: s.Turn.Attempt}
+}
+
+// nextID returns an id that no other turn or post of this agent has, since the
+// message belongs to this seat alone.
+func (s *seat) nextID(seq int64) string {
+	s.Serial++
+	return strconv.FormatInt(seq, 10) + "." + strconv.FormatInt(s.Serial, 10)
+}
+
+// push adds messages to the queue.
+func (s *seat) push(wakes ...*wake) {
+	inOrder := len(s.queue) == 0 || s.queue[len(s.queue)-1].Seq < wakes[0].Seq
+	s.queue = append(s.queue, wakes...)
+	if !inOrder {
+		slices.SortFunc(s.queue, bySeq)
+		s.marked = 0
+	}
+	for _, w := range wakes {
+		if w.Owed {
+			s.owed++
+		}
+		if w.Addressed && (s.asked == nil || w.Seq < s.asked.Seq) {
+			s.asked = w
+		}
+	}
+}
+
+// pull removes and returns queue[from:to].
+func (s *seat) pull(from, to int) []*wake {
+	pulled := slices.Clone(s.queue[from:to])
+	if from == 0 {
+		clear(s.queue[:to])
+		s.queue = s.queue[to:]
+	} else {
+		s.queue = slices.Delete(s.queue, from, to)
+	}
+	s.marked -= min(s.marked, to) - min(s.marked, from)
+	for _, w := range pulled {
+		if w.Owed {
+			s.owed--
+		}
+		if w == s.asked {
+			s.asked = firstAddressed(s.queue)
+		}
+	}
+	return pulled
+}
+
+func firstAddressed(wakes []*wake) *wake {
+	if i := slices.IndexFunc(wakes, func(w *wake) bool { return w.Addressed }); i >= 0 {
+		return wakes[i]
+	}
+	return nil
+}
+
+func bySeq(a, b *wake) int { return cmp.Compare(a.Seq, b.Seq) }
+
+func find(wakes []*wake, seq int64) (int, bool) {
+	return slices.BinarySearchFunc(wakes, seq, func(w *wake, seq int64) int { return cmp.Compare(w.Seq, seq) })
+}
+
+// seat returns the conversation's seat, taking up its row if it was idle.
+func (f *Floor) seat(conv chat.Conversation, row *record.Seat) *seat {
+	s := f.seats[conv]
+	if s == nil {
+		s = &seat{Seat: record.Seat{Conversation: conv}}
+		if row != nil {
+			s.Seat = *row
+		}
+		f.seats[conv] = s
+	}
+	f.touch(s)
+	return s
+}
+
+// touch has the seat looked at when the step ends.
+func (f *Floor) touch(s *seat) {
+	if !s.touched {
+		s.touched = true
+		f.touched = append(f.touched, s)
+	}
+}
+
+// change has the seat's row written when the step ends.
+func (f *Floor) change(s *seat) {
+	f.touch(s)
+	s.changed = true
+}
+
+// flushSeats ends a step: it sends what can be sent, writes the rows that
+// changed, and forgets the seats that have nothing left to do.
+func (f *Floor) flushSeats() {
+	for _, s := range f.touched {
+		f.watchDelay(s)
+		f.sendNext(s)
+		f.flushPosts(s)
+		if s.changed {
+			s.Version++
+			f.out.Seats = append(f.out.Seats, s.row())
+		}
+		s.touched, s.changed = false, false
+		if s.idle() {
+			f.line.remove(s)
+			delete(f.seats, s.Conversation)
+		}
+	}
+}
+
+// row returns a copy of the stored part that later steps leave alone.
+func (s *seat) row() record.Seat {
+	row := s.Seat
+	row.Batches = slices.Clone(s.Batches)
+	if s.Turn != nil {
+		row.Turn = new(*s.Turn)
+		row.Turn.Posted = maps.Clone(s.Turn.Posted)
+	}
+	return row
+}
+
+// sortedSeats gives an order that does not depend on the map's.
+func (f *Floor) sortedSeats() []*seat {
+	return slices.SortedFunc(maps.Values(f.seats), func(a, b *seat) int {
+		return cmp.Or(cmp.Compare(a.Channel, b.Channel), cmp.Compare(a.Room, b.Room), cmp.Compare(a.Thread, b.Thread))
+	})
+}

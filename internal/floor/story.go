@@ -1,0 +1,62 @@
+package floor
+
+import "github.com/gavel/gavel/record"
+
+// note adds a step that changes no state to a message's story.
+func (f *Floor) note(seq int64, text string) { f.tell(seq, "", text) }
+
+// tell adds a step to a message's story, and returns the change for more to be set.
+func (f *Floor) tell(seq int64, state record.State, text string) *record.StoryChange {
+	i, ok := f.stories[seq]
+	if !ok {
+		if f.stories == nil {
+			f.stories = map[int64]int{}
+		}
+		i = len(f.out.Stories)
+		f.stories[seq] = i
+		f.out.Stories = append(f.out.Stories, record.StoryChange{Seq: seq})
+	}
+	change := &f.out.Stories[i]
+	change.Steps = append(change.Steps, record.Step{At: f.now, State: state, Text: text})
+	if state != "" {
+		change.State, change.Wake = state, nil
+	}
+	return change
+}
+
+// move puts open messages in a state, and records where each now waits.
+func (f *Floor) move(wakes []*wake, state record.State, text string) {
+	for _, w := range wakes {
+		w.State = state
+		change := f.tell(w.Seq, state, text)
+		change.Turn = w.Turn
+		if state.Open() {
+			change.Wake = new(*w)
+		}
+	}
+}
+
+func (f *Floor) moveOne(w *wake, state record.State, text string) { f.move([]*wake{w}, state, text) }
+
+// anchor returns the message that a turn's reply links to and whose story tells
+// of its tools: the latest that is owed an answer, else the latest.
+func anchor(wakes []*wake) *wake {
+	for i := len(wakes) - 1; i >= 0; i-- {
+		if wakes[i].Owed {
+			return wakes[i]
+		}
+	}
+	return wakes[len(wakes)-1]
+}
+
+// excerpt keeps a story short whatever an agent or a provider wrote.
+func excerpt(text string) string {
+	const most = 2000
+	count := 0
+	for i := range text {
+		if count++; count > most {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

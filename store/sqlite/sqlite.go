@@ -1,0 +1,89 @@
+// Package sqlite keeps Gavel's store in one SQLite file, in pure Go.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	driver "modernc.org/sqlite"
+
+	"github.com/gavel/gavel/store"
+)
+
+// ErrInUse says that another Gavel has the file open.
+var ErrInUse = errors.New("another Gavel is using it")
+
+var dialect = store.Dialect{Sequence: "INTEGER", Clustered: "WITHOUT ROWID", Begin: "BEGIN IMMEDIATE"}
+
+// connections are the writer and a few readers.
+const connections = 5
+
+var pragmas = []string{
+	"busy_timeout(10000)",
+	"journal_mode(WAL)",
+	"synchronous(FULL)",
+	"fullfsync(ON)", // on macOS a plain fsync does not reach the disk
+}
+
+// Open opens the store in a file, which it creates, readable by its owner alone,
+// if there is none. Only one process can have it open. Every commit is synced.
+//
+// Where the system has fdatasync, Open has all of the process's SQLite
+// connections use it: it is as durable as fsync, and quicker.
+func Open(ctx context.Context, path string) (*store.Store, error) {
+	s, err := open(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("store %s: %w", path, err)
+	}
+	return s, nil
+}
+
+func open(ctx context.Context, path string) (*store.Store, error) {
+	path, err := create(path)
+	if err != nil {
+		return nil, err
+	}
+	lock := flock.New(path + ".lock")
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, ErrInUse
+	}
+	_, _ = driver.Fdatasync(true) // elsewhere, commits keep the system's own sync
+
+	name := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: url.Values{"_pragma": pragmas}.Encode(),
+	}
+	db, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return store.New(ctx, db, dialect, lock.Unlock)
+}
+
+// create makes the file if need be, and returns the one name that all its links share.
+func create(path string) (string, error) {
+	// A file that exists is left unopened: closing it would drop the locks of
+	// any connection that this process has to it.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, os.ErrExist) {
+		return "", err
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}

@@ -1,0 +1,76 @@
+// Package store keeps Gavel's records in a SQL database. It holds the one set
+// of SQL; a driver package, such as sqlite, opens the database.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+)
+
+// A Dialect is the little in which databases differ.
+type Dialect struct {
+	// Sequence is the type of a 64-bit primary key that rows are stored by.
+	Sequence string
+	// Clustered follows a table that is best stored in its primary key's order.
+	Clustered string
+	// Begin starts a transaction that will write.
+	Begin string
+}
+
+// A Store has one writer, through [Store.Begin], and any number of readers, who
+// see only what is committed.
+type Store struct {
+	reader
+	db      *sql.DB
+	dialect Dialect
+	release func() error
+
+	writing sync.Mutex
+	conn    *sql.Conn
+	writer  reader
+	// latest is the newest message's Seq. It never goes back, so a failed commit leaves a hole.
+	latest atomic.Int64
+}
+
+// New brings the database's schema up to date and returns its store. It is for
+// drivers, which must see to it that no other process writes. The store owns db
+// from then on, even if New fails, and calls release after closing it.
+func New(ctx context.Context, db *sql.DB, dialect Dialect, release func() error) (*Store, error) {
+	s := &Store{reader: reader{newStatements(db)}, db: db, dialect: dialect, release: release}
+	if err := s.open(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context) (err error) {
+	if err := migrate(ctx, s.db, s.dialect); err != nil {
+		return err
+	}
+	var latest int64
+	if err := s.db.QueryRowContext(ctx, `SELECT COALESCE(MAX(seq), 0) FROM messages`).Scan(&latest); err != nil {
+		return fmt.Errorf("reading the store: %w", err)
+	}
+	s.latest.Store(latest)
+	if s.conn, err = s.db.Conn(ctx); err != nil {
+		return err
+	}
+	s.writer = reader{newStatements(s.conn)}
+	return nil
+}
+
+// Close waits for the transaction in progress, and closes the database.
+func (s *Store) Close() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	err := s.close()
+	if s.conn != nil {
+		err = errors.Join(err, s.writer.close(), s.conn.Close())
+		s.conn = nil
+	}
+	return errors.Join(err, s.db.Close(), s.release())
+}

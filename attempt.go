@@ -1,0 +1,172 @@
+package gavel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime/debug"
+	"sync"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/internal/floor"
+	"github.com/gavel/gavel/internal/transcript"
+	"github.com/gavel/gavel/model"
+	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/turn"
+)
+
+// An attempt is one run of a turn, and that run's [turn.Host].
+type attempt struct {
+	host   *Host
+	agent  *agent
+	id     floor.Attempt
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	// reading guards the view, whose window moves as prompts are built.
+	reading     sync.Mutex
+	view        transcript.View
+	woken       []*record.Message
+	promptBytes int
+
+	mu sync.Mutex
+	// notes are inputs that can wait to share a commit with the next one.
+	notes []floor.Input
+
+	// speakers are the calls that wait for their posts. They belong to the commit loop.
+	speakers map[string]chan<- error
+}
+
+func (h *Host) startAttempt(a *agent, start floor.Start) {
+	at := &attempt{host: h, agent: a, id: start.Attempt, view: transcript.View{
+		Source: h.store, Agent: a.Name, Conversation: start.Conversation, Budget: a.promptBytes,
+		Wakes: start.Wakes, Until: start.Until, PostPrefix: start.PostPrefix, Window: start.Window,
+	}}
+	at.ctx, at.cancel = context.WithCancel(h.loop.epoch)
+	a.attempts[at.id] = at
+	h.workers.Go(func() { at.end(at.run(start.Resume)) })
+	if c := a.connection(start.Channel); c != nil {
+		if typist, ok := c.channel.(chat.Typist); ok {
+			h.workers.Go(func() { typist.Typing(at.ctx, start.Conversation) })
+		}
+	}
+}
+
+func (a *agent) endAttempt(id floor.Attempt) {
+	if at := a.attempts[id]; at != nil {
+		at.cancel()
+		delete(a.attempts, id)
+	}
+}
+
+// run gives the turn to the agent. A panic fails this turn and no other.
+func (at *attempt) run(resume bool) (final string, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			at.agent.log.Debug("the agent panicked", "stack", string(debug.Stack()))
+			err = &model.Error{Kind: model.Permanent, Code: "panic", Err: fmt.Errorf("%v", value)}
+		}
+	}()
+	t, err := at.prepare(resume)
+	if err != nil {
+		return "", storeTrouble(err)
+	}
+	return at.agent.Driver.Run(at.ctx, t)
+}
+
+func (at *attempt) prepare(resume bool) (t *turn.Turn, err error) {
+	a, ctx := at.agent, context.WithoutCancel(at.ctx)
+	t = &turn.Turn{
+		ID: at.id.Turn, Attempt: at.id.N, Conversation: at.id.Conversation,
+		Instructions: a.instructions, Tools: a.tools, Host: at,
+	}
+	if at.woken, err = at.view.Woken(ctx); err != nil {
+		return nil, err
+	}
+	for _, m := range at.woken {
+		t.Messages = append(t.Messages, m.Message)
+	}
+	if !resume {
+		return t, nil
+	}
+	entries, err := at.host.store.Journal(ctx, a.Name, t.ID)
+	t.Done = map[string]turn.Result{}
+	for _, e := range entries {
+		if e.Call != "" {
+			t.Done[e.Call] = e.Result
+		} else {
+			t.Saved = append(t.Saved, e.Progress)
+		}
+	}
+	return t, err
+}
+
+// storeTrouble has a turn tried again that could not read the store.
+func storeTrouble(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &model.Error{Kind: model.Transient, Code: "store-error", Err: err}
+}
+
+// end tells the floor how the attempt came out. If the floor has given the
+// attempt up it takes only the notes, since tokens spent still count.
+func (at *attempt) end(final string, err error) {
+	at.reading.Lock()
+	ended := floor.Ended{Attempt: at.id, Text: at.host.clean(final), Err: at.host.classify(err), Window: at.view.Window}
+	at.reading.Unlock()
+	_ = at.submit(func(r *round) error { // on failure the next floor finds the turn interrupted
+		if at.ctx.Err() == nil {
+			at.agent.endAttempt(at.id)
+			r.step(at.agent, ended)
+		}
+		return nil
+	})
+}
+
+var codePattern = regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`)
+
+// classify gives any error a kind, a code fit for a room, and words fit to store.
+func (h *Host) classify(err error) *model.Error {
+	if err == nil {
+		return nil
+	}
+	sorted := model.Error{Kind: model.Permanent, Err: err}
+	if known, ok := errors.AsType[*model.Error](err); ok {
+		sorted = *known
+	}
+	if !codePattern.MatchString(sorted.Code) {
+		sorted.Code = "agent-error"
+	}
+	if sorted.Err != nil {
+		sorted.Err = errors.New(h.clean(sorted.Err.Error()))
+	}
+	return &sorted
+}
+
+// note keeps an input for the next commit that the attempt asks for.
+func (at *attempt) note(in floor.Input) {
+	at.mu.Lock()
+	defer at.mu.Unlock()
+	at.notes = append(at.notes, in)
+}
+
+// submit gives the floor the attempt's notes, and then runs a request.
+func (at *attempt) submit(run func(*round) error) error {
+	return at.host.submit(context.WithoutCancel(at.ctx), func(r *round) error {
+		at.mu.Lock()
+		notes := at.notes
+		at.notes = nil
+		at.mu.Unlock()
+		for _, in := range notes {
+			r.step(at.agent, in)
+		}
+		return run(r)
+	})
+}
+
+// tell commits one input, and returns the floor's refusal if there is one.
+func (at *attempt) tell(in floor.Input) error {
+	return at.submit(func(r *round) error { return r.step(at.agent, in).Err })
+}

@@ -1,0 +1,193 @@
+// Package gavel sits between group chats and AI agents. Before a turn it decides
+// whether the agent should speak. After the turn it decides whether the agent
+// replied, declined or acted, and reports it if not. It commits every message
+// and decision before acting on it, and can say why for any message.
+//
+// Make a [Host] with [New] and start it with [Host.Run]. Its other methods are
+// safe for concurrent use, and wait for it to start.
+package gavel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gavel/gavel/internal/api"
+	"github.com/gavel/gavel/internal/floor"
+	"github.com/gavel/gavel/internal/hint"
+	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/store"
+)
+
+const (
+	// shutdownGrace is how long running turns and sends get to finish.
+	shutdownGrace = 10 * time.Second
+	// exitGrace is how long cancelled work gets to notice.
+	exitGrace = 2 * time.Second
+)
+
+// A Host runs agents on a store.
+type Host struct {
+	store    *store.Store
+	agents   []*agent
+	log      *slog.Logger
+	redact   func(string) string
+	onAlert  func(record.Alert)
+	listener net.Listener
+	api      *api.Server
+
+	ran      atomic.Bool
+	loop     loop
+	watchers watchers
+	// workers are the goroutines that perform actions.
+	workers sync.WaitGroup
+}
+
+// New checks the config and reads the agents' rule files.
+func New(cfg Config) (*Host, error) {
+	if cfg.Store == nil || len(cfg.Agents) == 0 {
+		return nil, errors.New("a host needs a store and at least one agent")
+	}
+	h := &Host{
+		store: cfg.Store, log: cmp.Or(cfg.Logger, slog.Default()), onAlert: cfg.OnAlert, listener: cfg.Listener,
+		redact: redactor(append(slices.Clone(cfg.Secrets), cfg.Token)),
+		loop:   newLoop(),
+	}
+	h.api = api.New(h, cfg.Token)
+	for _, agentConfig := range cfg.Agents {
+		if slices.ContainsFunc(h.agents, func(a *agent) bool { return strings.EqualFold(a.Name, agentConfig.Name) }) {
+			return nil, fmt.Errorf("two agents are named %q", agentConfig.Name)
+		}
+		a, err := h.newAgent(agentConfig)
+		if err != nil {
+			return nil, fmt.Errorf("agent %q: %w", agentConfig.Name, err)
+		}
+		h.agents = append(h.agents, a)
+	}
+	return h, nil
+}
+
+// Handler returns the HTTP API and the console, for a program with a server of its own.
+func (h *Host) Handler() http.Handler { return h.api }
+
+// SignInPath returns a path on the handler that signs a browser in to the
+// console. It works for a quarter of an hour, and does not reveal the token.
+func (h *Host) SignInPath() string { return h.api.SignInPath() }
+
+// Run takes up the work that the store has open, and runs the agents until ctx
+// ends. It then gives running turns ten seconds to finish, and returns nil. What
+// is still open is taken up by the next host. Run can be called once.
+func (h *Host) Run(ctx context.Context) error {
+	if h.ran.Swap(true) {
+		return errors.New("the host has already been run")
+	}
+	// Connections and turns outlive ctx, so that the last answers get out.
+	work, endWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer endWork()
+	if err := h.startLoop(work); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+
+	var services sync.WaitGroup
+	for _, a := range h.agents {
+		if a.GateFile != "" {
+			services.Go(func() { h.followGate(work, a) })
+		} else {
+			a.warnAbout(a.gateProblems)
+		}
+		for _, c := range a.connections {
+			services.Go(func() { c.run(work) })
+		}
+	}
+	var serveErr error
+	if h.listener != nil {
+		services.Go(func() {
+			if serveErr = h.api.Serve(work, h.listener, h.log); serveErr != nil {
+				stop(serveErr)
+			}
+		})
+	}
+
+	<-ctx.Done()
+	h.drain(work)
+	h.watchers.close()
+	endWork()
+	services.Wait()
+	h.awaitWorkers()
+	h.stopLoop()
+	return serveErr
+}
+
+// drain lets running turns and sends finish, and then cuts the rest short. If
+// the store is failing, they have been cancelled already.
+func (h *Host) drain(ctx context.Context) {
+	quiet := make(chan struct{})
+	err := h.submit(ctx, func(r *round) error {
+		h.loop.quiet = quiet
+		r.stepAll(floor.Stop{})
+		return nil
+	})
+	if err != nil {
+		return
+	}
+	select {
+	case <-quiet:
+	case <-time.After(shutdownGrace):
+		h.log.Warn("stopping with work unfinished; the next start takes it up")
+	}
+	_ = h.submit(ctx, func(r *round) error {
+		r.stepAll(floor.Halt{})
+		return nil
+	})
+}
+
+// awaitWorkers does not wait for ever, since an agent may ignore its context.
+func (h *Host) awaitWorkers() {
+	done := make(chan struct{})
+	go func() {
+		h.workers.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(exitGrace):
+		h.log.Warn("an agent or a channel did not return when cancelled")
+	}
+}
+
+// named returns the agent with this name, or all of them for "".
+func (h *Host) named(name string) ([]*agent, error) {
+	if name == "" {
+		return h.agents, nil
+	}
+	var names []string
+	for _, a := range h.agents {
+		if strings.EqualFold(a.Name, name) {
+			return []*agent{a}, nil
+		}
+		names = append(names, a.Name)
+	}
+	return nil, record.Refuse(record.ErrNotFound, "there is no agent %q: %s", name, hint.DidYouMean(name, names))
+}
+
+// only returns the agent with this name, which can be "" if there is just one.
+func (h *Host) only(name string) (*agent, error) {
+	agents, err := h.named(name)
+	if err != nil {
+		return nil, err
+	} else if len(agents) > 1 {
+		return nil, record.Refuse(record.ErrInvalid, "there are %d agents: name one, such as %q", len(agents), agents[0].Name)
+	}
+	return agents[0], nil
+}

@@ -1,0 +1,123 @@
+package gavel
+
+import (
+	"cmp"
+	"crypto/rand"
+	"slices"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/internal/floor"
+	"github.com/gavel/gavel/record"
+)
+
+// An origin is what the floors need to know of where a message came from.
+type origin struct {
+	traits chat.Traits
+	asked  bool
+}
+
+var localTraits = chat.Traits{MarksBots: true}
+
+// admit turns what a channel heard into a record. The author's id is put under
+// the channel's name here, so nothing that it delivers can claim another's.
+func (h *Host) admit(owner, channel string, m chat.Message) *record.Message {
+	m.Seq, m.Channel, m.Kind = 0, channel, cmp.Or(m.Kind, chat.KindMessage)
+	if m.ID == "" {
+		m.ID = rand.Text()
+	}
+	if m.Time.IsZero() {
+		m.Time = wallClock()
+	}
+	m.Author.Name = cmp.Or(m.Author.Name, m.Author.ID)
+	m.Author.ID = channel + ":" + m.Author.ID
+	m.Tags = slices.Clone(m.Tags)
+	for i := range m.Tags {
+		m.Tags[i] = h.clean(m.Tags[i])
+	}
+	for _, field := range []*string{&m.ID, &m.Room, &m.Thread, &m.ReplyTo, &m.Author.ID, &m.Author.Name, &m.Text} {
+		*field = h.clean(*field)
+	}
+	if m.Metadata != nil {
+		m.Metadata = h.cleanValue(m.Metadata).(map[string]any)
+	}
+	return &record.Message{Message: m, Owner: owner}
+}
+
+// take stores a message, an edit or a deletion, and tells the floors.
+func (r *round) take(m *record.Message, from origin) (err error) {
+	switch m.Kind {
+	case chat.KindEdit, chat.KindDelete:
+		err = r.revise(m)
+	default:
+		r.add(m, from)
+	}
+	r.relay()
+	return err
+}
+
+// add stores a new message and gives it to the floors of those who hear it. If
+// its ID is known it does nothing but set Seq.
+func (r *round) add(m *record.Message, from origin) {
+	r.steps++
+	if m.ReplyTo != "" {
+		if answered := r.tx.Message(m.Owner, m.Conversation, m.ReplyTo); answered != nil {
+			m.ReplySeq, m.ReplyAgent = answered.Seq, answered.Agent
+		}
+	}
+	if !r.tx.Add(m) {
+		if known := r.tx.Message(m.Owner, m.Conversation, m.ID); known != nil {
+			m.Seq = known.Seq
+		}
+		return
+	}
+	for _, a := range r.hearers(m) {
+		in := floor.Arrived{Message: m, Traits: from.traits, Asked: from.asked}
+		if !floor.Inert(a.Name, m) {
+			in.Seat = r.seat(a, m.Conversation)
+		}
+		r.decide(a, in)
+	}
+}
+
+func (r *round) hearers(m *record.Message) []*agent {
+	return slices.DeleteFunc(slices.Clone(r.host.agents), func(a *agent) bool { return !a.hears(m.Owner, m.Conversation) })
+}
+
+// revise applies an edit or a deletion. The old text is kept nowhere.
+func (r *round) revise(change *record.Message) error {
+	m := r.tx.Message(change.Owner, change.Conversation, change.ID)
+	deleting := change.Kind == chat.KindDelete
+	switch {
+	case m == nil, m.Kind == chat.KindEdit, m.Deleted && !deleting:
+		return record.Refuse(record.ErrNotFound, "there is no message %q in room %q", change.ID, change.Room)
+	case m.Agent != "" && !deleting:
+		return record.Refuse(record.ErrConflict, "message %q is by agent %s, and cannot be edited", change.ID, m.Agent)
+	case m.Deleted, !deleting && m.Text == change.Text:
+		return nil
+	}
+
+	correction := &record.Message{Owner: m.Owner, Message: chat.Message{
+		ID: floor.PostIDPrefix + "edit." + chat.Ref(m.Seq), Conversation: m.Conversation, Kind: chat.KindEdit,
+		Author: m.Author, Text: change.Text, ReplyTo: m.ID, Time: r.now,
+	}}
+	if earlier := r.tx.Message(m.Owner, m.Conversation, correction.ID); earlier != nil {
+		r.tx.Remove(earlier.Seq)
+	}
+	if m.Text, m.Edited = change.Text, !deleting; deleting {
+		m.Text, m.Deleted = "", true
+	}
+	r.tx.Revise(m)
+
+	seen := false
+	for _, a := range r.hearers(m) {
+		if deleting {
+			r.decide(a, floor.Deleted{Message: m})
+		} else if r.decide(a, floor.Edited{Message: m, Seat: r.seat(a, m.Conversation)}).Correct {
+			seen = true
+		}
+	}
+	if seen {
+		r.add(correction, origin{})
+	}
+	return nil
+}

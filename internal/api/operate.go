@@ -1,0 +1,122 @@
+package api
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/gavel/gavel/record"
+)
+
+type askRequest struct {
+	Agent string `json:"agent"`
+	Text  string `json:"text"`
+}
+
+type pauseRequest struct {
+	Agent  string `json:"agent"`
+	Room   string `json:"room"`
+	Reason string `json:"reason"`
+	For    string `json:"for"`
+}
+
+type releaseRequest struct {
+	Agent string `json:"agent"`
+	record.HoldKey
+}
+
+type released struct {
+	Released int `json:"released"`
+}
+
+type retryRequest struct {
+	Agent   string `json:"agent"`
+	Message string `json:"message"`
+}
+
+type retried struct {
+	Retried []string `json:"retried"`
+}
+
+// health is open to all, so it tells nothing but whether messages are being accepted.
+func (s *Server) health(w http.ResponseWriter, r *http.Request) {
+	if s.host.Healthy(r.Context()) != nil {
+		http.Error(w, "unavailable", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+func (s *Server) why(r *http.Request) (int, any, error) {
+	explanations, err := s.host.Why(r.Context(), r.URL.Query().Get("q"))
+	return http.StatusOK, page[record.Explanation]{explanations}, err
+}
+
+func (s *Server) status(r *http.Request) (int, any, error) {
+	status, err := s.host.Status(r.Context())
+	return http.StatusOK, status, err
+}
+
+func (s *Server) rules(r *http.Request) (int, any, error) {
+	rules, err := s.host.Rules(r.Context(), r.URL.Query().Get("agent"))
+	return http.StatusOK, rules, err
+}
+
+func (s *Server) ask(r *http.Request) (int, any, error) {
+	var in askRequest
+	if err := decodeBody(r, &in); err != nil {
+		return 0, nil, err
+	}
+	answer, err := s.host.Ask(r.Context(), in.Agent, in.Text)
+	return http.StatusOK, answer, err
+}
+
+func (s *Server) pause(r *http.Request) (int, any, error) {
+	var in pauseRequest
+	if err := decodeBody(r, &in); err != nil {
+		return 0, nil, err
+	}
+	duration, err := time.ParseDuration(in.For)
+	if err != nil && in.For != "" {
+		return 0, nil, record.Refuse(record.ErrInvalid, `for must be a duration such as "30m"`)
+	}
+	return http.StatusNoContent, nil, s.host.Pause(r.Context(), in.Agent, in.Room, in.Reason, duration)
+}
+
+func (s *Server) release(r *http.Request) (int, any, error) {
+	var in releaseRequest
+	if err := decodeBody(r, &in); err != nil {
+		return 0, nil, err
+	}
+	n, err := s.host.Release(r.Context(), in.Agent, in.HoldKey)
+	return http.StatusOK, released{n}, err
+}
+
+func (s *Server) retry(r *http.Request) (int, any, error) {
+	var in retryRequest
+	if err := decodeBody(r, &in); err != nil {
+		return 0, nil, err
+	}
+	refs, err := s.host.Retry(r.Context(), in.Agent, in.Message)
+	return http.StatusAccepted, retried{refs}, err
+}
+
+// events streams each committed step as a server-sent event.
+func (s *Server) events(w http.ResponseWriter, r *http.Request) {
+	events := s.host.Events(r.Context())
+	w.Header().Set("Content-Type", "text/event-stream")
+	stream := http.NewResponseController(w)
+	if stream.Flush() != nil {
+		return
+	}
+	for event := range events {
+		data, err := json.Marshal(event)
+		if err == nil {
+			_, err = fmt.Fprintf(w, "data: %s\n\n", data)
+		}
+		if err != nil || stream.Flush() != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,108 @@
+// Package api serves a host over HTTP, and is the command line's client of it.
+package api
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/gate"
+	"github.com/gavel/gavel/internal/console"
+	"github.com/gavel/gavel/record"
+)
+
+// Host is what the API needs of a host.
+type Host interface {
+	Post(ctx context.Context, room string, messages ...chat.Message) ([]chat.Message, error)
+	Edit(ctx context.Context, room, id, text string) error
+	Delete(ctx context.Context, room, id string) error
+	Messages(ctx context.Context, room string, after int64, limit int) ([]record.Listed, error)
+	Explain(ctx context.Context, room, id string) (record.Explanation, error)
+	Events(ctx context.Context) iter.Seq[record.Event]
+
+	Ask(ctx context.Context, agent, text string) (record.Answer, error)
+	Why(ctx context.Context, query string) ([]record.Explanation, error)
+	Healthy(ctx context.Context) error
+	Status(ctx context.Context) (record.Status, error)
+	Rules(ctx context.Context, agent string) (*gate.Rules, error)
+	Pause(ctx context.Context, agent, room, reason string, duration time.Duration) error
+	Release(ctx context.Context, agent string, which record.HoldKey) (int, error)
+	Retry(ctx context.Context, agent, message string) ([]string, error)
+}
+
+// A Server is the handler of every route.
+type Server struct {
+	host Host
+	auth authority
+	mux  *http.ServeMux
+}
+
+// New returns a server that admits holders of the token, and no one if it is empty.
+func New(host Host, token string) *Server {
+	s := &Server{host: host, auth: newAuthority(token), mux: http.NewServeMux()}
+	private := http.NewServeMux()
+	for pattern, route := range map[string]route{
+		"POST /v1/rooms/{room}/messages":         s.postMessages,
+		"GET /v1/rooms/{room}/messages":          s.listMessages,
+		"PATCH /v1/rooms/{room}/messages/{id}":   s.editMessage,
+		"DELETE /v1/rooms/{room}/messages/{id}":  s.deleteMessage,
+		"GET /v1/rooms/{room}/messages/{id}/why": s.explainMessage,
+		"GET /v1/why":                            s.why,
+		"GET /v1/status":                         s.status,
+		"GET /v1/gate":                           s.rules,
+		"POST /v1/ask":                           s.ask,
+		"POST /v1/pause":                         s.pause,
+		"POST /v1/release":                       s.release,
+		"POST /v1/retry":                         s.retry,
+	} {
+		private.Handle(pattern, route)
+	}
+	private.HandleFunc("GET /v1/events", s.events)
+	console.Register(private)
+
+	s.mux.Handle("/", s.auth.require(private))
+	s.mux.HandleFunc("GET "+signInPath, s.auth.signIn)
+	s.mux.HandleFunc("GET /healthz", s.health)
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	s.mux.ServeHTTP(w, r)
+}
+
+// SignInPath returns a path that signs a browser in.
+func (s *Server) SignInPath() string { return s.auth.link() }
+
+const (
+	readTimeout = time.Minute
+	// lastRequests is how long requests get to end once the host is stopping.
+	lastRequests = 2 * time.Second
+)
+
+// Serve answers on the listener until ctx ends, and then returns nil.
+func (s *Server) Serve(ctx context.Context, l net.Listener, log *slog.Logger) error {
+	server := &http.Server{
+		Handler: s, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: readTimeout, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(l) }()
+	select {
+	case err := <-failed:
+		return errors.Join(err, server.Close())
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastRequests)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		_ = server.Close() // what was not acknowledged is the sender's to repeat
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/gavel/gavel"
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/internal/api"
+	"github.com/gavel/gavel/record"
+)
+
+var askStatuses = map[record.State]exitStatus{
+	record.Declined:  3,
+	record.Acted:     4,
+	record.Settled:   4,
+	record.Failed:    5,
+	record.Cancelled: 5,
+	record.Withdrawn: 5,
+	record.Pending:   6,
+	record.Held:      6,
+}
+
+type askCommand struct {
+	modelFlags
+	jsonFlag
+	Agent string   `short:"a" placeholder:"NAME" help:"The agent, if there are several."`
+	Text  []string `arg:"" help:"The question, or - to read it from standard input."`
+}
+
+func (c *askCommand) Run(ctx context.Context, in *invocation) error {
+	text := strings.Join(c.Text, " ")
+	if text == "-" {
+		piped, err := io.ReadAll(io.LimitReader(in.stdin, record.MaxTextBytes+1))
+		if err != nil {
+			return err
+		}
+		text = string(piped)
+	}
+	answer, err := c.ask(ctx, in, text)
+	if err != nil {
+		return err
+	}
+	err = c.print(in.stdout, answer, func(w io.Writer) {
+		for _, m := range answer.Said {
+			if m.Kind == chat.KindReply {
+				fmt.Fprintln(w, printable(m.Text))
+			}
+		}
+		if answer.Story.State != record.Replied {
+			printStory(in.stderr, answer.Ref, answer.Story)
+		}
+	})
+	if status, ok := askStatuses[answer.Story.State]; ok && err == nil {
+		return status
+	}
+	return err
+}
+
+// ask puts the question to the running host or, if there is none, to one of its own.
+func (c *askCommand) ask(ctx context.Context, in *invocation, text string) (answer record.Answer, err error) {
+	if c.modelFlags == (modelFlags{}) {
+		client, err := in.client()
+		if err == nil {
+			answer, err = client.Ask(ctx, c.Agent, text)
+		}
+		if !errors.Is(err, api.ErrNotRunning) {
+			return answer, err
+		}
+	}
+	file, err := c.file(in)
+	if err != nil {
+		return answer, err
+	}
+	err = file.Trial(ctx, slog.New(slog.DiscardHandler), func(host *gavel.Host) (err error) {
+		answer, err = host.Ask(ctx, c.Agent, text)
+		return err
+	})
+	return answer, err
+}

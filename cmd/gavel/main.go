@@ -1,0 +1,113 @@
+// Command gavel runs AI agents in group chats, and says why they spoke or did not.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/gavel/gavel/config"
+	"github.com/gavel/gavel/internal/api"
+)
+
+type commands struct {
+	globals
+
+	Run     runCommand     `cmd:"" help:"Run the agents. With no config, run the guide."`
+	Ask     askCommand     `cmd:"" help:"Give an agent one judged turn. The exit status tells the outcome."`
+	Why     whyCommand     `cmd:"" help:"Tell the story of a message."`
+	Status  statusCommand  `cmd:"" help:"Show queues, holds, failures, connections and spending."`
+	Pause   pauseCommand   `cmd:"" help:"Hold agents or a room. Messages are kept."`
+	Resume  resumeCommand  `cmd:"" help:"End a pause."`
+	Release releaseCommand `cmd:"" help:"End any hold: a pause, a stated wait, an outage or a spent budget."`
+	Retry   retryCommand   `cmd:"" help:"Run a failed message again."`
+	Gate    gateCommand    `cmd:"" help:"Check and show gate rules."`
+	Console consoleCommand `cmd:"" help:"Print a link that signs a browser in."`
+}
+
+type globals struct {
+	Config string `short:"c" env:"GAVEL_CONFIG" placeholder:"FILE" help:"The config file. The default is gavel.toml, if there is one."`
+}
+
+// An invocation is what every command is given.
+type invocation struct {
+	globals
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// An exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+const (
+	exitError = 1
+	exitUsage = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], &invocation{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, in *invocation) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	var cli commands
+	parser := kong.Must(&cli, kong.Name("gavel"), kong.Writers(in.stdout, in.stderr),
+		kong.Description("Gavel sits between group chats and AI agents."), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(in.stderr, "gavel: %v\nSee gavel --help.\n", err)
+		return exitUsage
+	}
+	in.globals = cli.globals
+	err = command.Run(in)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	} else if errors.Is(err, api.ErrNotRunning) {
+		err = fmt.Errorf("%w: start it with `gavel run`, or name its config with --config", err)
+	}
+	if err != nil {
+		fmt.Fprintln(in.stderr, "gavel:", printable(err.Error()))
+		return exitError
+	}
+	return 0
+}
+
+const defaultConfig = "gavel.toml"
+
+// file returns the config in use, which is empty if there is none.
+func (in *invocation) file() (*config.File, error) {
+	if in.Config != "" {
+		return config.Load(in.Config)
+	}
+	file, err := config.Load(defaultConfig)
+	if errors.Is(err, os.ErrNotExist) {
+		return &config.File{}, nil
+	}
+	return file, err
+}
+
+// client reaches the host that the config describes.
+func (in *invocation) client() (api.Client, error) {
+	file, err := in.file()
+	if err != nil {
+		return api.Client{}, err
+	}
+	url, token, err := file.Locate()
+	if err == nil && token == "" {
+		err = fmt.Errorf("%w on this store", api.ErrNotRunning)
+	}
+	return api.Client{URL: url, Token: token}, err
+}

@@ -1,0 +1,80 @@
+// Package config turns a gavel.toml into a host. It is the one package that
+// knows every driver, so a program that imports it links them all.
+package config
+
+// A File is a gavel.toml. Its strings are as written: "${NAME}" is read from the
+// environment, and paths are resolved, only when they are used.
+type File struct {
+	Listen string           `toml:"listen"`
+	Store  string           `toml:"store"`
+	Models map[string]Model `toml:"models"`
+	// Agents may be empty: the guide then runs.
+	Agents map[string]Agent `toml:"agents"`
+
+	// path is where the file was read from, if anywhere.
+	path string
+}
+
+// A Model is a table under [models].
+type Model struct {
+	Provider        string `toml:"provider"`
+	Name            string `toml:"name"`
+	BaseURL         string `toml:"base_url"`
+	APIKey          string `toml:"api_key"`
+	MaxOutputTokens int    `toml:"max_output_tokens"`
+}
+
+// An Agent is a table under [agents].
+type Agent struct {
+	Model         string   `toml:"model"`
+	Instructions  string   `toml:"instructions"`
+	Gate          string   `toml:"gate"`
+	ContextTokens int      `toml:"context_tokens"`
+	Rooms         []string `toml:"rooms"`
+	Operators     []string `toml:"operators"`
+	Allow         []string `toml:"allow"`
+	AllowTools    []string `toml:"allow_tools"`
+	DenyTools     []string `toml:"deny_tools"`
+
+	// These are true unless set.
+	Relay          *bool `toml:"relay"`
+	Judged         *bool `toml:"judged"`
+	ReportFailures *bool `toml:"report_failures"`
+
+	Limits   Limits    `toml:"limits"`
+	Channels []Channel `toml:"channels"`
+}
+
+// Limits are an agent's [limits]. Those not set keep their defaults.
+type Limits struct {
+	DailyTokens     *int64 `toml:"daily_tokens"`
+	RoomDailyTokens *int64 `toml:"room_daily_tokens"`
+	DailyTurns      *int64 `toml:"daily_turns"`
+	AuthorTurns     *int64 `toml:"author_turns"`
+	BotTurns        *int   `toml:"bot_turns"`
+	ConcurrentTurns *int   `toml:"concurrent_turns"`
+}
+
+// A Channel is one of an agent's [[channels]].
+type Channel struct {
+	Type  string   `toml:"type"`
+	Name  string   `toml:"name"`
+	Rooms []string `toml:"rooms"`
+
+	Server       string            `toml:"server"`
+	TLS          *bool             `toml:"tls"`
+	Nick         string            `toml:"nick"`
+	Password     string            `toml:"password"`
+	SASLUser     string            `toml:"sasl_user"`
+	SASLPassword string            `toml:"sasl_password"`
+	RoomKeys     map[string]string `toml:"room_keys"`
+	SendInterval string            `toml:"send_interval"`
+	MaxLines     int               `toml:"max_lines"`
+}
+
+func valueOr[T any](set *T, otherwise T) T {
+	if set == nil {
+		return otherwise
+	}
+	return *set
+}

@@ -56,7 +56,7 @@ func (h Hold) Outlasts(other Hold) bool {
 
 // A CounterKey tells an agent's counters apart.
 type CounterKey struct {
-	// Kind is "rule", "author", or the [Source] that a spent budget holds by.
+	// Kind is "rule", "author", or the [Source] of the hold that the counter leads to.
 	Kind string `json:"kind"`
 	// Name is the rule's name, the author's id or the room's id.
 	Name string `json:"name,omitempty"`
@@ -64,7 +64,8 @@ type CounterKey struct {
 	Key string `json:"key,omitempty"`
 }
 
-// A Counter is a rule's bucket, an author's recent turns, or a day's spending.
+// A Counter is a rule's bucket, an author's recent turns, a day's spending, or
+// a model's trouble since it last worked.
 type Counter struct {
 	CounterKey
 	// Expires is when the counter is as good as new, and is removed.
@@ -81,6 +82,11 @@ type Counter struct {
 	Spent int64 `json:"spent,omitempty"`
 	// Extra is what operators have added to today's budget by releasing it.
 	Extra int64 `json:"extra,omitempty"`
+	// Wanted is the amount that the budget last could not afford.
+	Wanted int64 `json:"wanted,omitempty"`
+
+	// Since is when a run of stated waits began.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // An Alert is something that an operator should look at.

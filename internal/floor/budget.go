@@ -17,13 +17,6 @@ var (
 	turnBudget  = record.CounterKey{Kind: string(record.TurnsSpent)}
 )
 
-// budget is the part of the daily budgets that ends with the running attempts.
-type budget struct {
-	reserved map[record.CounterKey]int64
-	// refused is the size of the call that a budget's hold was placed for.
-	refused map[record.CounterKey]int64
-}
-
 // tokenBudgets returns the budgets that a conversation's tokens count against.
 func (f *Floor) tokenBudgets(conv chat.Conversation) []record.CounterKey {
 	if f.cfg.Limits.RoomDailyTokens == 0 {
@@ -57,7 +50,7 @@ func (f *Floor) spending(b record.CounterKey) record.Spending {
 
 func (f *Floor) affords(b record.CounterKey, amount int64) bool {
 	today := f.spending(b)
-	return today.Limit == 0 || today.Spent+f.budget.reserved[b]+amount <= today.Limit
+	return today.Limit == 0 || today.Spent+f.reserved[b]+amount <= today.Limit
 }
 
 func (f *Floor) today(b record.CounterKey) *record.Counter {
@@ -85,19 +78,30 @@ func budgetHoldKey(b record.CounterKey) record.HoldKey {
 	return record.HoldKey{Source: record.Source(b.Kind), Scope: record.OnAgent}
 }
 
+func budgetOf(hold record.HoldKey) record.CounterKey {
+	return record.CounterKey{Kind: string(hold.Source), Name: hold.Target}
+}
+
+// reviewBudget lifts a budget's hold if what it was placed for can now be afforded.
+func (f *Floor) reviewBudget(b record.CounterKey) {
+	if c := f.counters.get(b); c != nil && f.affords(b, c.Wanted) {
+		f.lift(budgetHoldKey(b))
+	}
+}
+
 // holdUnless holds until midnight what a budget covers, unless it affords the amount.
 func (f *Floor) holdUnless(b record.CounterKey, amount int64) {
 	if _, held := f.holds[budgetHoldKey(b)]; held || f.affords(b, amount) {
 		return
 	}
 	_, name := f.setting(b)
-	f.budget.refused[b] = amount
+	f.today(b).Wanted = amount
 	f.place(record.Hold{HoldKey: budgetHoldKey(b), Reason: "the budget " + name + " is spent", Until: f.midnight()})
 }
 
 // extendBudget grants the day's limit once more, or a released hold would be placed again at once.
 func (f *Floor) extendBudget(hold record.HoldKey) {
-	b := record.CounterKey{Kind: string(hold.Source), Name: hold.Target}
+	b := budgetOf(hold)
 	limit, _ := f.setting(b)
 	c := f.today(b)
 	c.Extra += limit
@@ -130,7 +134,7 @@ func (in Reserve) apply(f *Floor) {
 	}
 	s.attempt.reserved += in.Tokens
 	for _, b := range budgets {
-		f.budget.reserved[b] += in.Tokens
+		f.reserved[b] += in.Tokens
 	}
 }
 
@@ -159,13 +163,10 @@ func (f *Floor) unreserve(s *seat) {
 		return
 	}
 	for _, b := range f.tokenBudgets(s.Conversation) {
-		if f.budget.reserved[b] -= s.attempt.reserved; f.budget.reserved[b] == 0 {
-			delete(f.budget.reserved, b)
+		if f.reserved[b] -= s.attempt.reserved; f.reserved[b] == 0 {
+			delete(f.reserved, b)
 		}
-		if amount, ok := f.budget.refused[b]; ok && f.affords(b, amount) {
-			delete(f.budget.refused, b)
-			f.lift(budgetHoldKey(b))
-		}
+		f.reviewBudget(b)
 	}
 	s.attempt.reserved = 0
 }

@@ -30,6 +30,12 @@ func (f *Floor) dropCounter(key record.CounterKey) {
 	f.counted = append(f.counted, key)
 }
 
+func (f *Floor) dropGroup(group record.CounterKey) {
+	for _, c := range f.counters[group] {
+		f.dropCounter(c.CounterKey)
+	}
+}
+
 func (f *Floor) flushCounters() {
 	slices.SortFunc(f.counted, compareCounterKeys)
 	for _, key := range slices.Compact(f.counted) {
@@ -108,7 +114,5 @@ func (f ruleCounters) Set(rule, key string, bucket gate.Counter) {
 }
 
 func (f ruleCounters) Reset(rule string) {
-	for _, c := range f.counters[record.CounterKey{Kind: ruleCounter, Name: rule}] {
-		f.dropCounter(c.CounterKey)
-	}
+	f.dropGroup(record.CounterKey{Kind: ruleCounter, Name: rule})
 }

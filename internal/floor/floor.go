@@ -51,8 +51,10 @@ type Floor struct {
 	counters counters
 	timers   timers
 	line     line
-	budget   budget
-	outage   outage
+	// reserved is what running model calls may spend of each budget.
+	reserved map[record.CounterKey]int64
+	// probe is the seat that may call the model despite an outage.
+	probe *seat
 	// latest is the newest message that the floor has been given.
 	latest int64
 	// halted says that the host is about to exit, so that no send may begin.
@@ -80,7 +82,7 @@ func New(cfg Config, rules *gate.Rules) *Floor {
 		holds:    map[record.HoldKey]record.Hold{},
 		counters: counters{},
 		timers:   timers{byKey: map[timerKey]*timer{}},
-		budget:   budget{reserved: map[record.CounterKey]int64{}, refused: map[record.CounterKey]int64{}},
+		reserved: map[record.CounterKey]int64{},
 	}
 }
 

@@ -31,7 +31,7 @@ func (f *Floor) watchHold(h record.Hold) {
 		f.timers.set(key, h.Until, func() { f.lift(h.HoldKey) })
 	}
 	if h.Source == record.Outage {
-		f.scheduleProbe()
+		f.scheduleProbe(h.Since)
 	}
 }
 
@@ -73,7 +73,7 @@ func (f *Floor) longestHold(s *seat, applies func(record.Source) bool) (longest 
 	} {
 		for _, key.Source = range record.Sources {
 			h, ok := f.holds[key]
-			probing := key.Source == record.Outage && f.outage.probe == s
+			probing := key.Source == record.Outage && f.probe == s
 			if ok && applies(key.Source) && !probing && (!held || h.Outlasts(longest)) {
 				longest, held = h, true
 			}
@@ -116,8 +116,8 @@ func (in Release) apply(f *Floor) {
 		switch h.Source {
 		case record.TokensSpent, record.TurnsSpent:
 			f.extendBudget(h.HoldKey)
-		case record.Outage:
-			f.endOutage()
+		case record.Outage, record.StatedWait:
+			f.endTrouble()
 		}
 		f.lift(h.HoldKey)
 	}

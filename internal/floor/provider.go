@@ -1,11 +1,11 @@
 package floor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
 )
 
@@ -18,15 +18,12 @@ const (
 	alertAfterWait = time.Hour
 )
 
-// outage is what the floor knows of the model's trouble since it last worked.
-type outage struct {
-	exhausted []chat.Conversation
-	// probe is the seat that may call the model despite the outage.
-	probe *seat
-
-	waitingSince time.Time
-	alerted      bool
-}
+// The model's trouble since it last worked: its run of stated waits, and a
+// counter for each seat that has run out of tries.
+var (
+	statedWaits    = record.CounterKey{Kind: string(record.StatedWait)}
+	exhaustedSeats = record.CounterKey{Kind: string(record.Outage)}
+)
 
 func (f *Floor) modelKey(source record.Source) record.HoldKey {
 	return record.HoldKey{Source: source, Scope: record.OnModel, Target: f.cfg.Model}
@@ -34,22 +31,20 @@ func (f *Floor) modelKey(source record.Source) record.HoldKey {
 
 // honourWait holds the model for as long as its provider said; zero is no end.
 func (f *Floor) honourWait(wait time.Duration, cause string) {
-	if f.outage.waitingSince.IsZero() {
-		f.outage.waitingSince = f.now
+	run := f.counter(statedWaits)
+	if run.Since.IsZero() {
+		run.Since = f.now
 	}
-	h := record.Hold{
-		HoldKey: f.modelKey(record.StatedWait), Since: f.outage.waitingSince,
-		Reason: "the provider asked to wait (" + cause + ")",
-	}
+	h := record.Hold{HoldKey: f.modelKey(record.StatedWait), Since: run.Since, Reason: "the provider asked to wait (" + cause + ")"}
 	if wait > 0 {
 		h.Until = f.now.Add(max(wait, shortestWait))
 	}
 	WaitStated{h}.apply(f)
 	f.out.Shared = append(f.out.Shared, h)
 
-	if !f.outage.alerted && (h.Until.IsZero() || h.Until.Sub(h.Since) >= alertAfterWait) {
-		f.outage.alerted = true
-		f.alert("stated waits have reached an hour: " + describeHold(h))
+	if run.Told.IsZero() && (h.Until.IsZero() || h.Until.Sub(run.Since) >= alertAfterWait) {
+		run.Told = f.now
+		f.alert("stated waits come to an hour or more: " + describeHold(h))
 	}
 }
 
@@ -66,42 +61,51 @@ func (f *Floor) inOutage() bool {
 
 // ranOutOfTries holds the model once enough seats have.
 func (f *Floor) ranOutOfTries(s *seat, cause string) {
-	if !slices.Contains(f.outage.exhausted, s.Conversation) {
-		f.outage.exhausted = append(f.outage.exhausted, s.Conversation)
-	}
-	if len(f.outage.exhausted) >= outageSeats {
+	f.counter(record.CounterKey{Kind: exhaustedSeats.Kind, Key: s.String()})
+	if len(f.counters[exhaustedSeats]) >= outageSeats {
 		reason := fmt.Sprintf("the model is failing in %d conversations, and is probed each minute (%s)", outageSeats, cause)
 		f.place(record.Hold{HoldKey: f.modelKey(record.Outage), Reason: reason})
 		f.alert(reason)
 	}
 }
 
-func (f *Floor) scheduleProbe() {
-	f.timers.set(timerKey{kind: probeTimer}, f.now.Add(probeInterval), func() {
-		f.scheduleProbe()
-		if f.outage.probe != nil && f.outage.probe.running() {
+// scheduleProbe counts minutes from the outage's start, so that restarts do not put it off.
+func (f *Floor) scheduleProbe(since time.Time) {
+	next := since.Add(f.now.Sub(since).Truncate(probeInterval) + probeInterval)
+	f.timers.set(timerKey{kind: probeTimer}, next, func() {
+		if f.inOutage() {
+			f.scheduleProbe(since)
+			f.chooseProbe()
+		}
+	})
+}
+
+// chooseProbe lets the least tried of the held seats call the model, so that no
+// one turn that always fails can keep the model held.
+func (f *Floor) chooseProbe() {
+	if f.probe != nil && f.probe.running() {
+		return
+	}
+	seats := f.line.heldSeats()
+	slices.SortStableFunc(seats, func(a, b *seat) int { return cmp.Compare(a.attempts(), b.attempts()) })
+	for _, s := range seats {
+		f.probe = s
+		if _, held := f.holdOnTurn(s); !held {
+			f.advance(s)
 			return
 		}
-		// A seat that fails its probe goes to the back, so that no one turn can
-		// keep the model held.
-		for _, s := range f.line.heldSeats() {
-			f.outage.probe = s
-			if _, held := f.holdOnTurn(s); !held {
-				f.advance(s)
-				return
-			}
-		}
-		f.outage.probe = nil
-	})
+	}
+	f.probe = nil
 }
 
 // modelWorks follows any success. A stated wait still runs its course.
 func (f *Floor) modelWorks() {
-	f.endOutage()
+	f.endTrouble()
 	f.lift(f.modelKey(record.Outage))
 }
 
-func (f *Floor) endOutage() {
-	f.outage = outage{}
-	f.timers.stop(timerKey{kind: probeTimer})
+func (f *Floor) endTrouble() {
+	f.dropGroup(statedWaits)
+	f.dropGroup(exhaustedSeats)
+	f.probe = nil
 }

@@ -49,19 +49,14 @@ func (in Restore) apply(f *Floor) {
 	f.timers.fire(f.now)
 }
 
-// restoreHold keeps the holds that are facts. The others follow from the
-// config, which may have changed, and are placed again if they still apply.
+// restoreHold minds that the config may have another model or larger budgets by now.
 func (f *Floor) restoreHold(h record.Hold) {
-	switch {
-	case h.Source == record.Paused:
-		f.watchHold(h)
-	case h.Scope == record.OnModel && h.Target == f.cfg.Model:
-		f.watchHold(h)
-		if h.Source == record.StatedWait {
-			f.outage.waitingSince = h.Since
-		}
-	default:
-		f.out.HoldsDone = append(f.out.HoldsDone, h.HoldKey)
+	f.watchHold(h)
+	if h.Scope == record.OnModel && h.Target != f.cfg.Model {
+		f.endTrouble()
+		f.lift(h.HoldKey)
+	} else if h.Source == record.TokensSpent || h.Source == record.TurnsSpent {
+		f.reviewBudget(budgetOf(h.HoldKey))
 	}
 }
 

@@ -45,6 +45,14 @@ type attempt struct {
 
 func (s *seat) running() bool { return s.Turn != nil && s.Turn.Running }
 
+// attempts counts those made at the open turn.
+func (s *seat) attempts() int {
+	if s.Turn == nil {
+		return 0
+	}
+	return s.Turn.Attempt
+}
+
 func (s *seat) idle() bool {
 	return s.Turn == nil && len(s.queue) == 0 && len(s.Batches) == 0 && len(s.posts) == 0
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/turn"
 )
 
 const (
@@ -27,7 +28,9 @@ func (f *Floor) start(s *seat) {
 		f.chargeAuthors(s)
 		f.spend(turnBudget, 1)
 	} else if untouched(s.Turn) {
-		// Nothing has come of the turn yet, so those who asked since can join it.
+		// Nothing has come of the turn yet, so it starts over, and those who
+		// asked since can join it.
+		s.Turn.Ledger = turn.Ledger{}
 		s.taken = append(s.taken, f.admit(s, s.pull(0, f.fit(s)))...)
 		slices.SortFunc(s.taken, bySeq)
 	}
@@ -115,8 +118,8 @@ func (f *Floor) leave(s *seat) {
 	f.line.running--
 	f.timers.stop(timerKey{kind: timeoutTimer, seat: s})
 	f.unreserve(s)
-	if f.outage.probe == s {
-		f.outage.probe = nil
+	if f.probe == s {
+		f.probe = nil
 	}
 	f.change(s)
 }

@@ -1,0 +1,172 @@
+package floor_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/gate"
+	"github.com/gavel/gavel/internal/floor"
+	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/store"
+	"github.com/gavel/gavel/store/sqlite"
+)
+
+const agent = "ada"
+
+var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
+
+// A rig stands in for the host: it commits what the floor decides to a real
+// store, and writes down the actions for the scenario to answer.
+type rig struct {
+	t          *testing.T
+	restarting bool
+	store      *store.Store
+	cfg        floor.Config
+	rules      *gate.Rules
+	traits     chat.Traits
+	now        time.Time
+	floor      *floor.Floor
+
+	// attempts are the latest in each conversation, even if over.
+	attempts map[chat.Conversation]floor.Attempt
+	sends    map[chat.Conversation]record.Post
+	out      []string
+}
+
+func newRig(t *testing.T, restarting bool) *rig {
+	db, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "test.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	r := &rig{
+		t: t, restarting: restarting, store: db, rules: gate.Default(), now: noon,
+		cfg: floor.Config{
+			Agent: agent, Model: "main", Operators: []string{"irc:op", "local:op"}, TurnBytes: 10_000,
+			Limits: floor.Limits{DailyTokens: 10_000_000, DailyTurns: 2000, AuthorTurns: 60, BotTurns: 6, ConcurrentTurns: 16},
+		},
+		traits:   chat.Traits{Open: true, MarksBots: true},
+		attempts: map[chat.Conversation]floor.Attempt{},
+	}
+	r.restart()
+	return r
+}
+
+func (r *rig) printf(format string, args ...any) { r.out = append(r.out, fmt.Sprintf(format, args...)) }
+
+func (r *rig) within(work func(tx *store.Tx)) {
+	tx := r.store.Begin()
+	work(tx)
+	if err := tx.Commit(); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func (r *rig) restart() {
+	var work record.Work
+	r.within(func(tx *store.Tx) { work = tx.Work(agent) })
+	r.floor, r.sends = floor.New(r.cfg, r.rules), map[chat.Conversation]record.Post{}
+	r.step(floor.Restore{Work: work})
+}
+
+func (r *rig) step(in floor.Input) floor.Output {
+	out := r.floor.Step(r.now, in)
+	r.within(func(tx *store.Tx) { tx.Apply(agent, out.Changes) })
+	r.show(out)
+	for _, post := range out.Said {
+		m := &record.Message{Agent: agent, Message: chat.Message{ID: post.ID, Conversation: post.Conversation, Kind: post.Kind, Text: post.Text}}
+		shown := r.out
+		r.arrive(m) // its story is always the same, and is left out
+		r.out = shown
+	}
+	return out
+}
+
+func (r *rig) arrive(m *record.Message) {
+	m.Owner, m.Time = record.Owner(agent, m.Conversation), r.now
+	r.within(func(tx *store.Tx) {
+		if !tx.Add(m) {
+			r.t.Fatalf("the id %s was given twice", m.ID)
+		}
+	})
+	traits := r.traits
+	if m.Channel == chat.Local {
+		traits = chat.Traits{MarksBots: true}
+	}
+	r.step(floor.Arrived{Message: m, Seat: r.seat(m.Conversation), Traits: traits})
+}
+
+func (r *rig) seat(conv chat.Conversation) (row *record.Seat) {
+	if r.floor.Lacks(conv) {
+		r.within(func(tx *store.Tx) { row = tx.Seat(agent, conv) })
+	}
+	return row
+}
+
+func (r *rig) show(out floor.Output) {
+	for _, change := range out.Stories {
+		for _, step := range change.Steps {
+			r.printf("%s", strings.Join(strings.Fields(fmt.Sprintf("%s %s | %s", chat.Ref(change.Seq), step.State, step.Text)), " "))
+		}
+	}
+	for _, post := range out.Said {
+		r.printf("says in %s to %s (%s): %s", post.Conversation, post.ReplyTo, post.Kind, post.Text)
+	}
+	for _, post := range out.Unsaid {
+		r.printf("unsays: %s", post.Text)
+	}
+	for _, action := range out.Actions {
+		r.showAction(action)
+	}
+	for _, alert := range out.Alerts {
+		r.printf("alerts: %s", alert.Text)
+	}
+	if out.Correct {
+		r.printf("shows a correction")
+	}
+	if out.Err != nil {
+		r.printf("refuses: %v", out.Err)
+	}
+}
+
+func (r *rig) showAction(action floor.Action) {
+	switch a := action.(type) {
+	case floor.Start:
+		r.attempts[a.Conversation] = a.Attempt
+		verb := map[bool]string{false: "starts", true: "resumes"}[a.Resume]
+		r.printf("%s in %s, seeing up to %s", verb, a.Conversation, chat.Ref(a.Until))
+		if a.Window.Fresh != 0 {
+			r.printf("and from %s", chat.Ref(a.Window.Fresh))
+		}
+	case floor.Cancel:
+		r.printf("cancels in %s", a.Conversation)
+	case floor.Answer:
+		r.printf("answers call %s: error %v", a.Call, a.Err)
+	case floor.Send:
+		r.sends[a.Post.Conversation] = a.Post
+		doubt := map[bool]string{false: ", in doubt"}[a.Post.DoubtSince.IsZero()]
+		r.printf("sends part %d, try %d%s: %s", a.Post.Part+1, a.Post.Tries, doubt, a.Post.Text)
+	case floor.Join:
+		r.printf("joins %s", a.Conversation)
+	case floor.Warn:
+		r.printf("warns of %s in %s", a.Code, a.Conversation)
+	}
+}
+
+// wait lets time pass, with a tick whenever the floor asks for one.
+func (r *rig) wait(d time.Duration) {
+	end := r.now.Add(d)
+	for next := r.floor.Next(); !next.IsZero() && !next.After(end); next = r.floor.Next() {
+		r.now = next
+		before := r.out
+		r.printf("at %s", r.now.Format("15:04:05.999"))
+		if r.step(floor.Tick{}); len(r.out) == len(before)+1 {
+			r.out = before
+		}
+	}
+	r.now = end
+}

@@ -15,8 +15,10 @@ const (
 	queueLength = 1024
 	// roundLength bounds a commit, so that a flood delays no answer for long.
 	roundLength = 256
-	// reloadWait parts the tries at a store that is failing.
-	reloadWait = time.Second
+	// The wait between tries at a failing store grows, since one that works
+	// only in part has every open turn run again each time.
+	firstReloadWait = time.Second
+	lastReloadWait  = 30 * time.Second
 )
 
 var errStopped = record.Refuse(record.ErrUnavailable, "Gavel has stopped")
@@ -35,6 +37,9 @@ type loop struct {
 	endEpoch context.CancelFunc
 	// broken is why there are no floors.
 	broken error
+	// failedAt is when a commit last failed, and reloadWait how long to wait from then.
+	failedAt   time.Time
+	reloadWait time.Duration
 	// sending counts the sends that have not reported back.
 	sending int
 	// quiet, once set, is closed when no turn or send is running.
@@ -91,7 +96,7 @@ func (h *Host) insist(ctx context.Context, run func(*round) error) error {
 			return err
 		}
 		select {
-		case <-time.After(reloadWait):
+		case <-time.After(firstReloadWait):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -131,9 +136,13 @@ func (h *Host) runLoop(ctx context.Context) {
 			h.serve(req)
 		case <-alarm.C:
 			alarmAt = time.Time{}
-			if l.broken == nil {
+			switch {
+			case l.broken == nil:
 				h.serve(request{(*round).tick, make(chan error, 1)})
-			} else if ctx.Err() == nil && h.load(ctx) == nil {
+			case ctx.Err() != nil:
+				continue // the host is about to exit
+			case wallClock().Before(h.nextAlarm()): // it was set for a floor that is gone
+			case h.load(ctx) == nil:
 				h.log.Info("the store works again")
 			}
 		}
@@ -149,7 +158,7 @@ func (h *Host) runLoop(ctx context.Context) {
 // and the floors go by the wall clock.
 func (h *Host) nextAlarm() (next time.Time) {
 	if h.loop.broken != nil {
-		return wallClock().Add(reloadWait)
+		return h.loop.failedAt.Add(h.loop.reloadWait)
 	}
 	for _, a := range h.agents {
 		if at := a.floor.Next(); !at.IsZero() && (next.IsZero() || at.Before(next)) {
@@ -191,7 +200,7 @@ func (h *Host) load(ctx context.Context) error {
 		if h.loop.quiet != nil {
 			r.decide(a, floor.Stop{})
 		}
-		r.decide(a, floor.Restore{Work: r.tx.Work(a.Name)})
+		r.decide(a, floor.Restore{Work: r.tx.Work(a.Name), StoreFailed: h.loop.broken != nil})
 	}
 	r.relay() // only now can every floor hear what the others said
 	return h.commit(r)
@@ -207,9 +216,12 @@ func (h *Host) commit(r *round) error {
 		r.perform()
 		return nil
 	}
-	if l.broken == nil {
+	l.reloadWait = min(2*l.reloadWait, lastReloadWait)
+	if r.now.Sub(l.failedAt) > 2*lastReloadWait {
+		l.reloadWait = firstReloadWait
 		h.raise(record.Alert{At: r.now, Text: "the store is failing, and nothing is accepted until it works again: " + err.Error()})
 	}
+	l.failedAt = r.now
 	l.broken = fmt.Errorf("%w: the store is failing: %w", record.ErrUnavailable, err)
 	l.endEpoch()
 	l.sending = 0

@@ -20,7 +20,11 @@ type Tick struct{}
 func (Tick) apply(*Floor) {}
 
 // Restore gives a new floor the work that was open when its predecessor ended.
-type Restore struct{ Work record.Work }
+type Restore struct {
+	Work record.Work
+	// StoreFailed says that the process did not crash, so no message is to blame.
+	StoreFailed bool
+}
 
 // Arrived says that a new message is stored.
 type Arrived struct {

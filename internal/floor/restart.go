@@ -43,7 +43,7 @@ func (in Restore) apply(f *Floor) {
 		}
 	}
 	for _, s := range oldestFirst {
-		f.restoreSeat(s)
+		f.restoreSeat(s, in.StoreFailed)
 	}
 	f.retireRules()
 	f.timers.fire(f.now)
@@ -68,13 +68,14 @@ func (f *Floor) restorePost(row record.Post) {
 	s.posts = append(s.posts, p)
 }
 
-func (f *Floor) restoreSeat(s *seat) {
+func (f *Floor) restoreSeat(s *seat, storeFailed bool) {
 	for _, b := range s.Batches {
 		f.watchBatch(s, b)
 	}
 	switch {
+	case s.running() && storeFailed:
+		f.interrupted(s, "a failure of the store")
 	case s.running():
-		s.Turn.Running = false
 		for _, w := range s.taken {
 			w.Crashes++
 		}
@@ -88,6 +89,7 @@ func (f *Floor) restoreSeat(s *seat) {
 
 // interrupted decides what becomes of a turn whose attempt was cut short.
 func (f *Floor) interrupted(s *seat, by string) {
+	s.Turn.Running = false
 	f.change(s)
 	if !s.Turn.Ledger.Repeatable() {
 		f.finish(s, "", &failure{codeInterrupted, by + " cut the turn short after it had begun something that is unsafe to repeat"})

@@ -2,6 +2,7 @@ package gavel_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -35,9 +36,9 @@ func run(agents ...gavel.Agent) (host *gavel.Host, stop func()) {
 	go func() { stopped <- host.Run(ctx) }()
 	return host, func() {
 		cancel()
-		<-stopped
-		db.Close()
-		os.RemoveAll(dir)
+		if err := errors.Join(<-stopped, db.Close(), os.RemoveAll(dir)); err != nil {
+			log.Print(err)
+		}
 	}
 }
 

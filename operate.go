@@ -134,11 +134,12 @@ func retriers(agents []*agent, m *record.Message, stories map[string]record.Stor
 	var states []string
 	for _, a := range agents {
 		story, heard := stories[a.Name]
-		if story.State == record.Failed {
+		switch {
+		case story.State == record.Failed:
 			failed = append(failed, a)
-		} else if story.State.Retryable() {
+		case story.State.Retryable():
 			able = append(able, a)
-		} else if heard {
+		case heard:
 			states = append(states, fmt.Sprintf("; for %s it is %s", a.Name, story.State))
 		}
 	}

@@ -46,7 +46,7 @@ func TestGateEditsTakeEffectAndAMistakeKeepsTheRulesInForce(t *testing.T) {
 		r.wantState("m2", record.Replied)
 		equal(t, r.status().GateProblems, []string{})
 
-		write(`{"defualt": "defer"}`)
+		write(`{"defaults": "defer"}`)
 		r.say("m3", "chatter")
 		r.wantState("m3", record.Replied)
 		contains(t, r.status().GateProblems[0], "rules in force stay", "gate.json:1:2", `"default"`)

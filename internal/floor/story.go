@@ -1,6 +1,10 @@
 package floor
 
-import "github.com/gavel/gavel/record"
+import (
+	"slices"
+
+	"github.com/gavel/gavel/record"
+)
 
 // note adds a step that changes no state to a message's story.
 func (f *Floor) note(seq int64, text string) { f.tell(seq, "", text) }
@@ -41,9 +45,9 @@ func (f *Floor) moveOne(w *wake, state record.State, text string) { f.move([]*wa
 // anchor returns the message that a turn's reply links to and whose story tells
 // of its tools: the latest that is owed an answer, else the latest.
 func anchor(wakes []*wake) *wake {
-	for i := len(wakes) - 1; i >= 0; i-- {
-		if wakes[i].Owed {
-			return wakes[i]
+	for _, w := range slices.Backward(wakes) {
+		if w.Owed {
+			return w
 		}
 	}
 	return wakes[len(wakes)-1]

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -67,6 +68,8 @@ func (tx *Tx) Revise(m *record.Message) {
 func (tx *Tx) Remove(seq int64) {
 	tx.exec(`DELETE FROM stories WHERE seq = $1`, seq)
 	tx.exec(`DELETE FROM messages WHERE seq = $1`, seq)
+	// It may have been the newest, and a restart must not give its Seq again.
+	tx.putItem("", latestItem, "", strconv.FormatInt(tx.store.latest.Load(), 10))
 }
 
 // Message is [Store.Message] within the transaction; it returns nil for none.
@@ -116,10 +119,12 @@ func (r reader) Back(ctx context.Context, span Span, yield func(*record.Message)
 	return r.messages(ctx, selectMessages+where+` ORDER BY seq DESC`, args, yield)
 }
 
-// Count returns how many of the span's messages are neither deleted nor Gavel's own notices.
+// Count returns how many of the span's messages an agent may be shown: all but
+// deleted ones, invitations, and Gavel's own notices.
 func (r reader) Count(ctx context.Context, span Span) (count int64, err error) {
 	where, args := span.where()
-	err = r.each(ctx, `SELECT COUNT(*) FROM messages WHERE `+where+` AND flags & $7 = 0 AND (agent = '' OR kind = 'reply')`,
+	err = r.each(ctx, `SELECT COUNT(*) FROM messages WHERE `+where+`
+		AND flags & $7 = 0 AND kind <> 'invitation' AND (agent = '' OR kind = 'reply')`,
 		append(args, flagDeleted), func(rows *sql.Rows) error { return rows.Scan(&count) })
 	return count, err
 }
@@ -132,7 +137,9 @@ func (r reader) Room(ctx context.Context, room string, after int64, limit int) (
 
 // WithID returns the newest messages that have this id or alias, in any room.
 func (r reader) WithID(ctx context.Context, id string, limit int) ([]record.Message, error) {
-	return r.all(ctx, selectMessages+`id IN (SELECT id FROM aliases WHERE alias = $1 UNION SELECT $1) ORDER BY seq DESC LIMIT $2`, id, limit)
+	return r.all(ctx, selectMessages+`seq IN (SELECT seq FROM messages WHERE id = $1
+		UNION SELECT seq FROM aliases JOIN messages USING (id, room, channel, owner) WHERE alias = $1)
+		ORDER BY seq DESC LIMIT $2`, id, limit)
 }
 
 var escapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)

@@ -52,7 +52,9 @@ func (s *Store) open(ctx context.Context) (err error) {
 		return err
 	}
 	var latest int64
-	if err := s.db.QueryRowContext(ctx, `SELECT COALESCE(MAX(seq), 0) FROM messages`).Scan(&latest); err != nil {
+	err = s.db.QueryRowContext(ctx, `SELECT COALESCE(MAX(seq), 0) FROM (SELECT MAX(seq) AS seq FROM messages
+		UNION ALL SELECT CAST(data AS BIGINT) FROM items WHERE agent = '' AND kind = $1) AS given`, latestItem).Scan(&latest)
+	if err != nil {
 		return fmt.Errorf("reading the store: %w", err)
 	}
 	s.latest.Store(latest)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +20,7 @@ const (
 	holdItem    = "hold"
 	counterItem = "counter"
 	cursorItem  = "cursor:"
+	latestItem  = "latest" // of no agent
 )
 
 // Apply stores what one of the agent's decisions changed.
@@ -131,8 +133,19 @@ func (tx *Tx) Work(agent string) record.Work {
 }
 
 // Journal returns an open turn's journal, in order.
-func (r reader) Journal(ctx context.Context, agent, turn string) ([]record.Entry, error) {
-	return decodeAll[record.Entry](ctx, r.statements, `SELECT data FROM journal WHERE agent = $1 AND turn = $2 ORDER BY n`, agent, turn)
+func (r reader) Journal(ctx context.Context, agent, turn string) (entries []record.Entry, err error) {
+	err = r.each(ctx, `SELECT n, data FROM journal WHERE agent = $1 AND turn = $2 ORDER BY n`, []any{agent, turn},
+		func(rows *sql.Rows) error {
+			var data []byte
+			entry := record.Entry{Turn: turn}
+			err := rows.Scan(&entry.N, &data)
+			if err == nil {
+				err = json.Unmarshal(data, &entry)
+			}
+			entries = append(entries, entry)
+			return err
+		})
+	return entries, err
 }
 
 // SetCursors stores a channel's notes of how far it has read. An empty value removes its key.

@@ -60,7 +60,7 @@ CREATE TABLE seats (
 -- that a commit has few pages to write.
 CREATE TABLE items (
     agent TEXT NOT NULL,
-    kind  TEXT NOT NULL, -- post, hold, counter, or cursor:CHANNEL
+    kind  TEXT NOT NULL, -- post, hold, counter, cursor:CHANNEL, or latest
     name  TEXT NOT NULL,
     data  TEXT NOT NULL,
     PRIMARY KEY (agent, kind, name)

@@ -58,11 +58,7 @@ func open(ctx context.Context, path string) (*store.Store, error) {
 	}
 	_, _ = driver.Fdatasync(true) // elsewhere, commits keep the system's own sync
 
-	name := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{"_pragma": pragmas}.Encode(),
-	}
-	db, err := sql.Open("sqlite", name.String())
+	db, err := sql.Open("sqlite", dataSource(path))
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
@@ -71,7 +67,16 @@ func open(ctx context.Context, path string) (*store.Store, error) {
 	return store.New(ctx, db, dialect, lock.Unlock)
 }
 
-// create makes the file if need be, and returns the one name that all its links share.
+// dataSource names the file at an absolute path, with the settings of every connection.
+func dataSource(path string) string {
+	name := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: url.Values{"_pragma": pragmas}.Encode(),
+	}
+	return name.String()
+}
+
+// create makes the file if need be, and returns the one name that its symbolic links share.
 func create(path string) (string, error) {
 	// A file that exists is left unopened: closing it would drop the locks of
 	// any connection that this process has to it.
@@ -81,6 +86,9 @@ func create(path string) (string, error) {
 	}
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return "", err
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return "", errors.New("it is a folder: name a file in it")
 	}
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return "", err

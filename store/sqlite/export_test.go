@@ -1,0 +1,6 @@
+package sqlite
+
+var (
+	DataSource = dataSource
+	Dialect    = dialect
+)

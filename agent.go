@@ -39,10 +39,11 @@ func (h *Host) newAgent(cfg Agent) (*agent, error) {
 	if err != nil {
 		return nil, err
 	}
+	limits := *cmp.Or(cfg.Limits, new(DefaultLimits()))
 	a := &agent{
 		Agent: cfg, log: h.log.With("agent", cfg.Name), tools: tools,
 		instructions: turn.Instructions(cfg.Name, cfg.Instructions, tools, cfg.Policy),
-		promptBytes:  cmp.Or(cfg.ContextTokens, defaultContextTokens) * transcript.BytesPerToken,
+		promptBytes:  limits.contextTokens(cfg.ContextTokens) * transcript.BytesPerToken,
 		attempts:     map[floor.Attempt]*attempt{},
 		rules:        cmp.Or(cfg.Gate, gate.Default()),
 	}
@@ -54,7 +55,7 @@ func (h *Host) newAgent(cfg Agent) (*agent, error) {
 	a.gateProblems = a.rules.Warnings()
 	a.floorConfig = floor.Config{
 		Agent: cfg.Name, Model: cfg.Model, Operators: cfg.Operators, Allow: cfg.Allow,
-		Limits: floor.Limits(*cmp.Or(cfg.Limits, new(DefaultLimits()))),
+		Limits: floor.Limits(limits),
 		Policy: cfg.Policy, QuietFailures: cfg.QuietFailures, TurnBytes: a.promptBytes / 2,
 	}
 	for _, c := range cfg.Channels {

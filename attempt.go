@@ -61,18 +61,23 @@ func (a *agent) endAttempt(id floor.Attempt) {
 }
 
 // run gives the turn to the agent. A panic fails this turn and no other.
-func (at *attempt) run(resume bool) (final string, err error) {
+func (at *attempt) run(resume bool) (final string, failure *model.Error) {
 	defer func() {
 		if value := recover(); value != nil {
 			at.agent.log.Debug("the agent panicked", "stack", string(debug.Stack()))
-			err = &model.Error{Kind: model.Permanent, Code: "panic", Err: fmt.Errorf("%v", value)}
+			failure = at.host.classify(&model.Error{Kind: model.Permanent, Code: "panic", Err: fmt.Errorf("%v", value)})
 		}
 	}()
 	t, err := at.prepare(resume)
 	if err != nil {
-		return "", storeTrouble(err)
+		return "", at.host.classify(storeTrouble(err))
 	}
-	return at.agent.Driver.Run(at.ctx, t)
+	if final, err = at.agent.Driver.Run(at.ctx, t); err == nil {
+		if err = checkSize("the final text", len(final), record.MaxTextBytes); err != nil {
+			final = ""
+		}
+	}
+	return at.host.clean(final), at.host.classify(err)
 }
 
 func (at *attempt) prepare(resume bool) (t *turn.Turn, err error) {
@@ -112,16 +117,18 @@ func storeTrouble(err error) error {
 
 // end tells the floor how the attempt came out. If the floor has given the
 // attempt up it takes only the notes, since tokens spent still count.
-func (at *attempt) end(final string, err error) {
+func (at *attempt) end(final string, failure *model.Error) {
 	at.reading.Lock()
-	ended := floor.Ended{Attempt: at.id, Text: at.host.clean(final), Err: at.host.classify(err), Window: at.view.Window}
+	ended := floor.Ended{Attempt: at.id, Text: final, Err: failure, Window: at.view.Window}
 	at.reading.Unlock()
-	_ = at.submit(func(r *round) error { // on failure the next floor finds the turn interrupted
-		if at.ctx.Err() == nil {
-			at.agent.endAttempt(at.id)
-			r.step(at.agent, ended)
-		}
-		return nil
+	_ = insist(context.WithoutCancel(at.ctx), func() error { // it fails only if the host has stopped
+		return at.submit(func(r *round) error {
+			if at.ctx.Err() == nil {
+				at.agent.endAttempt(at.id)
+				r.step(at.agent, ended)
+			}
+			return nil
+		})
 	})
 }
 
@@ -145,25 +152,30 @@ func (h *Host) classify(err error) *model.Error {
 	return &sorted
 }
 
-// note keeps an input for the next commit that the attempt asks for.
-func (at *attempt) note(in floor.Input) {
+// note keeps inputs for the next commit that the attempt asks for.
+func (at *attempt) note(in ...floor.Input) {
 	at.mu.Lock()
 	defer at.mu.Unlock()
-	at.notes = append(at.notes, in)
+	at.notes = append(at.notes, in...)
 }
 
-// submit gives the floor the attempt's notes, and then runs a request.
+// submit gives the floor the attempt's notes, and then runs a request. If the
+// commit fails it keeps the notes, or a failing store would hide what was spent.
 func (at *attempt) submit(run func(*round) error) error {
-	return at.host.submit(context.WithoutCancel(at.ctx), func(r *round) error {
+	var notes []floor.Input
+	err := at.host.submit(context.WithoutCancel(at.ctx), func(r *round) error {
 		at.mu.Lock()
-		notes := at.notes
-		at.notes = nil
+		notes, at.notes = at.notes, nil
 		at.mu.Unlock()
 		for _, in := range notes {
 			r.step(at.agent, in)
 		}
 		return run(r)
 	})
+	if errors.Is(err, record.ErrUnavailable) {
+		at.note(notes...)
+	}
+	return err
 }
 
 // tell commits one input, and returns the floor's refusal if there is one.

@@ -1,6 +1,7 @@
 package gavel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -100,6 +101,18 @@ const (
 	// agentChannel begins the author ids of this host's agents, so no channel may have its name.
 	agentChannel = "agent"
 )
+
+// contextTokens keeps a prompt within half of a day's budget: one larger than
+// the whole would be held for ever.
+func (l Limits) contextTokens(wanted int) int {
+	tokens := int64(cmp.Or(wanted, defaultContextTokens))
+	for _, budget := range []int64{l.DailyTokens, l.RoomDailyTokens} {
+		if budget > 0 {
+			tokens = min(tokens, max(budget/2, minContextTokens))
+		}
+	}
+	return int(tokens)
+}
 
 var (
 	namePattern     = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]{0,63}$`)

@@ -2,7 +2,6 @@ package gavel
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -49,11 +48,6 @@ func (c *connection) Deliver(ctx context.Context, d chat.Delivery) error {
 	name, from := c.channel.Name(), origin{traits: c.channel.Traits()}
 	messages := make([]*record.Message, len(d.Messages))
 	for i, m := range d.Messages {
-		if _, err := json.Marshal(m.Metadata); err != nil {
-			// Stored as it is, it would fail every commit from now on.
-			c.log.Warn("a message's metadata is not JSON, and is left out", "error", err)
-			m.Metadata = nil
-		}
 		messages[i] = c.host.admit(c.agent.Name, name, m)
 	}
 	return c.host.insist(ctx, func(r *round) error {

@@ -48,8 +48,7 @@ type Host struct {
 	ran      atomic.Bool
 	loop     loop
 	watchers watchers
-	// workers are the goroutines that perform actions.
-	workers sync.WaitGroup
+	workers  workers
 }
 
 // New checks the config and reads the agents' rule files.
@@ -124,7 +123,11 @@ func (h *Host) Run(ctx context.Context) error {
 	h.watchers.close()
 	endWork()
 	services.Wait()
-	h.awaitWorkers()
+	select {
+	case <-h.workers.idle():
+	case <-time.After(exitGrace):
+		h.log.Warn("an agent or a channel did not return when cancelled")
+	}
 	h.stopLoop()
 	return serveErr
 }
@@ -150,20 +153,6 @@ func (h *Host) drain(ctx context.Context) {
 		r.stepAll(floor.Halt{})
 		return nil
 	})
-}
-
-// awaitWorkers does not wait for ever, since an agent may ignore its context.
-func (h *Host) awaitWorkers() {
-	done := make(chan struct{})
-	go func() {
-		h.workers.Wait()
-		close(done)
-	}()
-	select {
-	case <-done:
-	case <-time.After(exitGrace):
-		h.log.Warn("an agent or a channel did not return when cancelled")
-	}
 }
 
 // named returns the agent with this name, or all of them for "".

@@ -37,8 +37,10 @@ func (h *Host) admit(owner, channel string, m chat.Message) *record.Message {
 	for _, field := range []*string{&m.ID, &m.Room, &m.Thread, &m.ReplyTo, &m.Author.ID, &m.Author.Name, &m.Text} {
 		*field = h.clean(*field)
 	}
-	if m.Metadata != nil {
-		m.Metadata = h.cleanValue(m.Metadata).(map[string]any)
+	var err error
+	if m.Metadata, err = h.cleanMetadata(m.Metadata); err != nil {
+		// Stored as it is, it would fail every commit from now on.
+		h.log.Warn("a message's metadata is not JSON, and is left out", "channel", channel, "error", h.clean(err.Error()))
 	}
 	return &record.Message{Message: m, Owner: owner}
 }

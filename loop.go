@@ -3,7 +3,6 @@ package gavel
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/gavel/gavel/internal/floor"
@@ -90,8 +89,12 @@ func (h *Host) submit(ctx context.Context, run func(*round) error) error {
 // insist is submit for a request that is safe to repeat, and must not be lost
 // to a failing store.
 func (h *Host) insist(ctx context.Context, run func(*round) error) error {
+	return insist(ctx, func() error { return h.submit(ctx, run) })
+}
+
+func insist(ctx context.Context, submit func() error) error {
 	for {
-		err := h.submit(ctx, run)
+		err := submit()
 		if !errors.Is(err, record.ErrUnavailable) || errors.Is(err, errStopped) {
 			return err
 		}
@@ -216,13 +219,14 @@ func (h *Host) commit(r *round) error {
 		r.perform()
 		return nil
 	}
+	cause := h.clean(err.Error())
 	l.reloadWait = min(2*l.reloadWait, lastReloadWait)
 	if r.now.Sub(l.failedAt) > 2*lastReloadWait {
 		l.reloadWait = firstReloadWait
-		h.raise(record.Alert{At: r.now, Text: "the store is failing, and nothing is accepted until it works again: " + err.Error()})
+		h.raise(record.Alert{At: r.now, Text: "the store is failing, and nothing is accepted until it works again: " + cause})
 	}
 	l.failedAt = r.now
-	l.broken = fmt.Errorf("%w: the store is failing: %w", record.ErrUnavailable, err)
+	l.broken = record.Refuse(record.ErrUnavailable, "the store is failing: %s", cause)
 	l.endEpoch()
 	l.sending = 0
 	for _, a := range h.agents {

@@ -211,7 +211,7 @@ func TestSecretsReachNoRoomLogOrRecord(t *testing.T) {
 		r := startAt(t, filepath.Join(t.TempDir(), "test.db"), gavel.Config{Agents: []gavel.Agent{agent}, Secrets: []string{key, "none"}, Token: token})
 		r.say("m1", "@ada hello")
 		pasted := message("m2", "kim", "@ada none of this: "+key)
-		pasted.Metadata = map[string]any{"nested": []any{key}}
+		pasted.Metadata = map[string]any{"nested": []string{key}}
 		r.post("ops", pasted)
 		equal(t, r.said("ops")[0], "reply: the token is [secret]")
 

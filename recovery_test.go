@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -219,4 +220,42 @@ func TestAPanicFailsOnlyItsTurn(t *testing.T) {
 		r.say("m2", "@ada hello")
 		equal(t, r.said("ops"), []string{"failure: Sorry, I could not answer that. (panic, ref g1)", "reply: saw m2"})
 	})
+}
+
+func TestTokensCountEvenIfTheirTurnCannotBeStored(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var m recorder
+		r := start(t, gavel.Agent{Name: "ada", Driver: slowly(5*time.Second, llm.New(&m).Run), Limits: &gavel.Limits{DailyTokens: 20_000}})
+		r.say("m1", "@ada hello")
+		mend := r.breakStore()
+		pass(time.Hour)
+		mend()
+		equal(t, len(m.all()), 2)
+	})
+}
+
+func TestASmallBudgetShrinksThePromptToFit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, gavel.Agent{Name: "ada", Driver: llm.New(&recorder{}), Limits: &gavel.Limits{RoomDailyTokens: 12_000}})
+		r.post("ops", chatter(1000)...)
+		r.say("m1", "@ada hello")
+		r.wantState("m1", record.Replied)
+	})
+}
+
+func TestADriversSlipsFailOnlyTheirTurn(t *testing.T) {
+	for name, agent := range map[string]gavel.Agent{
+		"a nil error":   on(newNetwork(), ada(func(context.Context, *turn.Turn) (string, error) { return "", (*model.Error)(nil) })),
+		"too much text": on(newNetwork(), saying(strings.Repeat("x", record.MaxTextBytes+1))),
+		"a panic":       on(&network{refuse: func(context.Context, chat.Part) error { panic("broken") }}, ada(echo)),
+		"no cause":      on(&network{refuse: func(context.Context, chat.Part) error { return &chat.SendError{Permanent: true} }}, ada(echo)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := start(t, agent)
+				agent.Channels[0].(*network).deliver(t, mention("n1"))
+				r.wantState("n1", record.Failed)
+			})
+		})
+	}
 }

@@ -34,6 +34,19 @@ func (h *Host) clean(text string) string {
 	return h.redact(strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD"))
 }
 
+// cleanMetadata returns metadata as it will be once stored: plain JSON values, cleaned.
+func (h *Host) cleanMetadata(metadata map[string]any) (map[string]any, error) {
+	if len(metadata) == 0 {
+		return nil, nil
+	}
+	var plain map[string]any
+	encoded, err := json.Marshal(metadata)
+	if err == nil {
+		err = json.Unmarshal(encoded, &plain)
+	}
+	return h.cleanValue(plain).(map[string]any), err
+}
+
 // cleanValue returns a copy of a decoded JSON value with its strings cleaned.
 func (h *Host) cleanValue(value any) any {
 	switch value := value.(type) {

@@ -3,6 +3,7 @@ package gavel
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/gavel/gavel/chat"
@@ -33,6 +34,11 @@ func (h *Host) startSend(a *agent, post record.Post) {
 }
 
 func sendPart(ctx context.Context, c *connection, post record.Post) (receipt chat.Receipt, more bool, err error) {
+	defer func() { // the post outlives a restart, so a panic would end every run
+		if value := recover(); value != nil {
+			err = &chat.SendError{Err: fmt.Errorf("the channel panicked: %v", value), Permanent: true}
+		}
+	}()
 	if c == nil {
 		return receipt, false, &chat.SendError{Err: errors.New("the agent no longer has the channel " + post.Channel)}
 	}
@@ -54,7 +60,7 @@ func (h *Host) cleanSendError(err error) error {
 	if err == nil {
 		return nil
 	}
-	words := errors.New(h.clean(err.Error()))
+	words := errors.New(h.clean(fmt.Sprint(err)))
 	if refusal, ok := errors.AsType[*chat.SendError](err); ok {
 		return &chat.SendError{Err: words, Permanent: refusal.Permanent, RetryAfter: refusal.RetryAfter}
 	}

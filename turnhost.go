@@ -40,8 +40,8 @@ func (at *attempt) Participants(ctx context.Context) (string, error) {
 }
 
 func (at *attempt) Post(ctx context.Context, callID string, kind chat.Kind, text, replyTo string) error {
-	if len(text) > record.MaxTextBytes {
-		return fmt.Errorf("the text is %d bytes, and the limit is %d", len(text), record.MaxTextBytes)
+	if err := checkSize("the text", len(text), record.MaxTextBytes); err != nil {
+		return err
 	}
 	speak := floor.Speak{Attempt: at.id, Call: callID, Kind: kind, Text: at.host.clean(text)}
 	if replyTo != "" {

@@ -119,6 +119,10 @@ type Wake struct {
 	Batch string `json:"batch,omitempty"`
 	Turn  string `json:"turn,omitempty"`
 	// Crashes counts the attempts at it that a crash cut short.
-	Crashes int   `json:"crashes,omitempty"`
-	State   State `json:"state"`
+	Crashes int `json:"crashes,omitempty"`
+	// Deleted says that it was deleted during its turn.
+	Deleted bool `json:"deleted,omitempty"`
+	// Moves counts its changes of state.
+	Moves int   `json:"moves,omitempty"`
+	State State `json:"state"`
 }

@@ -29,6 +29,9 @@ type Seat struct {
 	// Noticed is the newest message that a notice of delay has covered.
 	Noticed int64 `json:"noticed,omitempty"`
 
+	// SendAfter is the end of the wait that the platform last stated.
+	SendAfter time.Time `json:"send_after,omitzero"`
+
 	// BotTurns counts the turns woken by bots since a person last spoke.
 	BotTurns int `json:"bot_turns,omitempty"`
 	// BotReported says that a bot has been told of a failure since the last success.
@@ -71,7 +74,7 @@ type Turn struct {
 	// Entries counts the turn's journal entries.
 	Entries int `json:"entries,omitempty"`
 
-	// Tries counts transient failures in a row; Rearms, the waits that followed them.
+	// Tries counts the transient failures of this round; Rearms, the waits that followed them.
 	Tries   int       `json:"tries,omitempty"`
 	Rearms  int       `json:"rearms,omitempty"`
 	RetryAt time.Time `json:"retry_at,omitzero"`

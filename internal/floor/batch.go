@@ -56,6 +56,13 @@ func (f *Floor) sendOn(s *seat, rule, why string) {
 	f.enqueue(s, fmt.Sprintf("the batch of rule %q goes on with %s: %s", rule, plural(len(wakes), "message"), why), wakes...)
 }
 
+// unbatch takes the messages that match out of a batch, with a final state.
+func (f *Floor) unbatch(s *seat, rule string, state record.State, why string, match func(*wake) bool) {
+	if s.batched[rule] = f.sift(s.batched[rule], state, why, match); len(s.batched[rule]) == 0 {
+		f.closeBatch(s, rule)
+	}
+}
+
 func (f *Floor) closeBatch(s *seat, rule string) []*wake {
 	wakes := s.batched[rule]
 	delete(s.batched, rule)

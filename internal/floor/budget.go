@@ -95,8 +95,23 @@ func (f *Floor) holdUnless(b record.CounterKey, amount int64) {
 		return
 	}
 	_, name := f.setting(b)
-	f.today(b).Wanted = amount
-	f.place(record.Hold{HoldKey: budgetHoldKey(b), Reason: "the budget " + name + " is spent", Until: f.midnight()})
+	c, today := f.today(b), f.spending(b)
+	c.Wanted = amount
+	reason := "the budget " + name + " is spent"
+	if amount > today.Limit {
+		reason = fmt.Sprintf("a call of about %d tokens is more than all of %s: raise it", amount, name)
+	}
+	f.place(record.Hold{HoldKey: budgetHoldKey(b), Reason: reason, Until: f.midnight()})
+	if !f.onlyReserved(b) && (c.Told.IsZero() || amount > today.Limit) {
+		c.Told = f.now
+		f.alert(reason)
+	}
+}
+
+// onlyReserved reports whether a held budget may be free again once running calls return.
+func (f *Floor) onlyReserved(b record.CounterKey) bool {
+	c := f.counters.get(b)
+	return c != nil && c.Spent+c.Wanted <= f.spending(b).Limit
 }
 
 // extendBudget grants the day's limit once more, or a released hold would be placed again at once.
@@ -151,7 +166,6 @@ func (in Spent) apply(f *Floor) {
 	}
 	f.unreserve(s)
 	if in.Succeeded {
-		s.Turn.Tries = 0
 		f.modelWorks()
 	}
 }

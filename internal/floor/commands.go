@@ -85,20 +85,25 @@ func (f *Floor) stop(s *seat, by *wake) string {
 		return "Stopped."
 	}
 	answer := "There is nothing to stop."
-	for _, w := range s.pull(0, len(s.queue)) {
+	theirs := func(w *wake) bool {
 		if by.Exempt || w.Author.ID == by.Author.ID {
-			f.moveOne(w, record.Cancelled, why)
 			answer = "Stopped."
-		} else {
-			s.push(w)
+			return true
 		}
+		return false
+	}
+	for _, b := range slices.Clone(s.Batches) {
+		f.unbatch(s, b.Rule, record.Cancelled, why, theirs)
+	}
+	if rest := f.sift(s.pull(0, len(s.queue)), record.Cancelled, why, theirs); len(rest) > 0 {
+		s.push(rest...)
 	}
 	f.advance(s)
 	return answer
 }
 
 func (f *Floor) startAfresh(s *seat, by *wake) string {
-	if !s.mayControl(by) {
+	if len(s.Askers) > 0 && !s.mayControl(by) {
 		return "Only an operator or the person who last asked can start a fresh context."
 	}
 	s.Window = record.Window{Fresh: by.Seq}

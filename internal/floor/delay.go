@@ -51,6 +51,8 @@ func (s *seat) longestWaiting() *wake {
 func (f *Floor) explainDelay(s *seat) (text string, end time.Time) {
 	hold, held := f.holdOnTurn(s)
 	switch {
+	case held && hold.Source == record.TokensSpent && f.onlyReserved(budgetOf(hold.HoldKey)):
+		text = "I am busy"
 	case held:
 		text, end = holdExcuses[hold.Source], hold.Until
 	case rearmed(s.Turn):
@@ -84,10 +86,10 @@ func roughly(d time.Duration) string {
 	return plural(int(d.Round(time.Hour).Hours()), "hour")
 }
 
-// dropDelayNotices withdraws notices of delay that the answer has overtaken.
+// dropDelayNotices withdraws unsent notices of delay, but for messages still in the queue.
 func (f *Floor) dropDelayNotices(s *seat) {
 	for _, p := range slices.Clone(s.posts) {
-		if p.Delay && p.unsent() {
+		if _, queued := find(s.queue, p.About); p.Delay && p.unsent() && !queued {
 			f.removePost(s, p)
 			f.out.Unsaid = append(f.out.Unsaid, p.Post.Post)
 			f.note(p.About, "notice of delay dropped: the wait was over first")

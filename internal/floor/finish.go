@@ -27,7 +27,7 @@ const (
 func (f *Floor) finish(s *seat, final string, failed *failure) {
 	t := s.Turn
 	outcome, post := t.Ledger.Conclude(final, failed != nil, f.cfg.Policy)
-	if t.Undelivered != "" {
+	if t.Undelivered != "" && outcome != turn.Reported {
 		outcome, post, failed = turn.Broken, false, &failure{codeUndelivered, t.Undelivered}
 	}
 	if post {
@@ -71,9 +71,7 @@ func (f *Floor) close(s *seat) {
 	}
 	f.endWait(s)
 	s.Turn, s.taken = nil, nil
-	if s.asked == nil {
-		f.dropDelayNotices(s)
-	}
+	f.dropDelayNotices(s)
 	f.advance(s)
 }
 

@@ -134,8 +134,8 @@ type Release record.HoldKey
 // WaitStated says that the provider told another agent of this model to wait.
 type WaitStated struct{ Hold record.Hold }
 
-// Retry runs messages of one conversation again, for an operator. Their states
-// must be retryable.
+// Retry runs messages of one conversation again, for an operator. They must be
+// oldest first, and their states retryable.
 type Retry struct {
 	Messages []*record.Message
 	Seat     *record.Seat

@@ -2,6 +2,7 @@ package floor
 
 import (
 	"container/list"
+	"slices"
 
 	"github.com/gavel/gavel/record"
 )
@@ -58,7 +59,9 @@ func (l *line) heldSeats() []*seat {
 func (f *Floor) enqueue(s *seat, why string, wakes ...*wake) {
 	f.move(wakes, record.Pending, why)
 	s.push(wakes...)
-	f.cutRearm(s)
+	if slices.ContainsFunc(wakes, func(w *wake) bool { return !f.pastBotTurns(s, w) && !f.pastAuthorTurns(w) }) {
+		f.cutRearm(s)
+	}
 	f.advance(s)
 }
 

@@ -40,21 +40,31 @@ func (f *Floor) guessBot(s *seat, w *wake) {
 	}
 }
 
-// admit defers the messages that a loop limit stops, and returns the rest.
-func (f *Floor) admit(s *seat, wakes []*wake) []*wake {
-	limits := f.cfg.Limits
-	return slices.DeleteFunc(wakes, func(w *wake) bool {
+func (f *Floor) pastBotTurns(s *seat, w *wake) bool {
+	return w.Author.Bot && f.cfg.Limits.BotTurns > 0 && s.BotTurns >= f.cfg.Limits.BotTurns
+}
+
+func (f *Floor) pastAuthorTurns(w *wake) bool {
+	return !w.Exempt && f.cfg.Limits.AuthorTurns > 0 && f.turnsThisHour(w.Author.ID) >= f.cfg.Limits.AuthorTurns
+}
+
+// admit takes what fits a turn from the queue. It defers the messages that a
+// loop limit stops, and counts the turn against the authors of the rest.
+func (f *Floor) admit(s *seat) []*wake {
+	admitted := slices.DeleteFunc(s.pull(0, f.fit(s)), func(w *wake) bool {
 		switch {
-		case w.Author.Bot && limits.BotTurns > 0 && s.BotTurns >= limits.BotTurns:
+		case f.pastBotTurns(s, w):
 			f.moveOne(w, record.Deferred, fmt.Sprintf("bot_turns: bots have woken %s since a person last spoke", plural(s.BotTurns, "turn")))
-		case !w.Exempt && limits.AuthorTurns > 0 && f.turnsThisHour(w.Author.ID) >= limits.AuthorTurns:
-			f.moveOne(w, record.Deferred, fmt.Sprintf("author_turns: the author has woken %d turns within an hour", limits.AuthorTurns))
+		case f.pastAuthorTurns(w):
+			f.moveOne(w, record.Deferred, fmt.Sprintf("author_turns: the author has woken %d turns within an hour", f.cfg.Limits.AuthorTurns))
 			f.tellAuthor(s, w)
-		default:
-			return false
 		}
-		return true
+		return w.State == record.Deferred
 	})
+	if len(admitted) > 0 && f.cfg.Limits.AuthorTurns > 0 {
+		f.chargeAuthors(admitted)
+	}
+	return admitted
 }
 
 func authorKey(id string) record.CounterKey { return record.CounterKey{Kind: authorCounter, Name: id} }
@@ -84,8 +94,8 @@ func (f *Floor) tellAuthor(s *seat, w *wake) {
 	}
 }
 
-// chargeAuthors counts a new turn against those who woke it.
-func (f *Floor) chargeAuthors(s *seat) {
+// countBots notes whether bots, or an author as quick as one, woke a new turn.
+func (s *seat) countBots() {
 	first := s.taken[0].Author.ID
 	bots, quick := true, true
 	for _, w := range s.taken {
@@ -103,11 +113,10 @@ func (f *Floor) chargeAuthors(s *seat) {
 	default:
 		s.QuickAuthor, s.QuickTurns = first, 1
 	}
+}
 
-	if f.cfg.Limits.AuthorTurns == 0 {
-		return
-	}
-	for _, id := range authorsOf(s.taken) {
+func (f *Floor) chargeAuthors(wakes []*wake) {
+	for _, id := range authorsOf(wakes) {
 		c := f.counter(authorKey(id))
 		c.Recent = slices.DeleteFunc(c.Recent, func(r [2]int64) bool { return !f.withinHour(r[0]) })
 		if n := len(c.Recent); n == 0 || c.Recent[n-1][0] != f.minute() {

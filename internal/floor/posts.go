@@ -65,12 +65,12 @@ func (p *post) unsent() bool { return p.Part == 0 && p.Sending.IsZero() && p.Dou
 func (f *Floor) sendNext(s *seat) {
 	for len(s.posts) > 0 && s.posts[0].Sending.IsZero() && !f.halted {
 		p := s.posts[0]
-		expires := p.Created.Add(postLifetime)
+		expires, due := p.Created.Add(postLifetime), later(p.NotBefore, s.SendAfter)
 		switch {
 		case !f.now.Before(expires):
 			f.postFailed(s, p, "not delivered within 24 hours")
-		case f.now.Before(p.NotBefore):
-			f.timers.set(timerKey{kind: sendTimer, seat: s}, earlier(p.NotBefore, expires), func() { f.touch(s) })
+		case f.now.Before(due):
+			f.timers.set(timerKey{kind: sendTimer, seat: s}, earlier(due, expires), func() { f.touch(s) })
 			return
 		default:
 			p.Tries++
@@ -105,11 +105,11 @@ func (in Posted) apply(f *Floor) {
 		f.partSent(s, p, in)
 	case !certain:
 		p.doubt()
-		f.sendLater(p, 0, in.Err)
+		f.sendLater(s, p, 0, in.Err)
 	case refusal.Permanent:
 		f.postFailed(s, p, excerpt(in.Err.Error()))
 	default:
-		f.sendLater(p, refusal.RetryAfter, in.Err)
+		f.sendLater(s, p, refusal.RetryAfter, in.Err)
 	}
 }
 
@@ -121,12 +121,14 @@ func (p *post) doubt() {
 	p.Sending, p.changed = time.Time{}, true
 }
 
-func (f *Floor) sendLater(p *post, stated time.Duration, err error) {
-	wait := stated
-	if wait <= 0 {
-		wait = min(time.Second<<min(p.Tries-1, 10), maxSendWait)
+func (f *Floor) sendLater(s *seat, p *post, stated time.Duration, err error) {
+	p.Sending, p.changed = time.Time{}, true
+	if stated > 0 {
+		s.SendAfter = f.now.Add(min(stated, postLifetime)) // it binds the posts behind this one too
+		f.change(s)
+	} else {
+		p.NotBefore = f.now.Add(min(time.Second<<min(p.Tries-1, 10), maxSendWait))
 	}
-	p.Sending, p.NotBefore, p.changed = time.Time{}, f.now.Add(wait), true
 	if p.Tries == 1 { // a day of tries would bury the story
 		f.note(p.About, fmt.Sprintf("%s not sent yet, and will be tried again: %s", p.Kind, excerpt(err.Error())))
 	}
@@ -188,5 +190,9 @@ func (f *Floor) postFailed(s *seat, p *post, why string) {
 			}
 		}
 	}
-	f.answer(s, p, errRefused)
+	if p.Part > 0 {
+		f.answer(s, p, errRestRefused)
+	} else {
+		f.answer(s, p, errRefused)
+	}
 }

@@ -13,8 +13,10 @@ const (
 	// outageSeats is how many seats must run out of tries for the model to be held.
 	outageSeats   = 3
 	probeInterval = time.Minute
-	// shortestWait keeps a provider that always says "now" from being hammered.
+	// So that a provider that always says "now" is not hammered, a wait is at
+	// least shortestWait, and grows to one part in waitShare of the run so far.
 	shortestWait   = time.Second
+	waitShare      = 30
 	alertAfterWait = time.Hour
 )
 
@@ -37,7 +39,7 @@ func (f *Floor) honourWait(wait time.Duration, cause string) {
 	}
 	h := record.Hold{HoldKey: f.modelKey(record.StatedWait), Since: run.Since, Reason: "the provider asked to wait (" + cause + ")"}
 	if wait > 0 {
-		h.Until = f.now.Add(max(wait, shortestWait))
+		h.Until = f.now.Add(max(wait, shortestWait, min(f.now.Sub(run.Since)/waitShare, probeInterval)))
 	}
 	WaitStated{h}.apply(f)
 	f.out.Shared = append(f.out.Shared, h)

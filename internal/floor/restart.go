@@ -95,6 +95,9 @@ func (f *Floor) interrupted(s *seat, by string) {
 		f.finish(s, "", &failure{codeInterrupted, by + " cut the turn short after it had begun something that is unsafe to repeat"})
 		return
 	}
+	if f.withdrawDeleted(s) {
+		return
+	}
 	spent := func(w *wake) bool { return w.Crashes >= maxCrashes }
 	crashed := failure{codeCrashed, fmt.Sprintf("%d attempts ended in a crash", maxCrashes)}
 	rest := slices.DeleteFunc(slices.Clone(s.taken), spent)

@@ -38,6 +38,7 @@ func (in Ended) apply(f *Floor) {
 	switch {
 	case !waits && in.Err.Kind != model.Transient, !s.Turn.Ledger.Repeatable():
 		f.finish(s, "", failed)
+	case f.withdrawDeleted(s):
 	case waits, f.inOutage():
 		// The hold decides when to go on, so no try is spent.
 		f.advance(s)

@@ -1,8 +1,6 @@
 package floor
 
 import (
-	"slices"
-
 	"github.com/gavel/gavel/record"
 )
 
@@ -11,18 +9,15 @@ func (in Edited) apply(f *Floor) {
 	m := in.Message
 	s := f.seat(m.Conversation, in.Seat)
 	f.out.Correct = m.Seq <= s.Seen && m.Seq > s.Window.Fresh
-	if w := s.waiting(m.Seq); w != nil {
+	if w := s.open(m.Seq); w != nil {
 		w.Size = len(m.Text)
 		f.moveOne(w, w.State, "edited")
 	}
 }
 
-// waiting returns the open message, unless a turn has begun to act on it.
-func (s *seat) waiting(seq int64) *wake {
-	lists := [][]*wake{s.queue}
-	if s.Turn != nil && !s.Turn.Running && untouched(s.Turn) {
-		lists = append(lists, s.taken)
-	}
+// open returns the seat's open message with this Seq, if there is one.
+func (s *seat) open(seq int64) *wake {
+	lists := [][]*wake{s.queue, s.taken}
 	for _, b := range s.Batches {
 		lists = append(lists, s.batched[b.Rule])
 	}
@@ -34,40 +29,45 @@ func (s *seat) waiting(seq int64) *wake {
 	return nil
 }
 
+const whyWithdrawn = "deleted before its turn"
+
 func (in Deleted) apply(f *Floor) {
 	s := f.seats[in.Message.Conversation]
 	if s == nil {
 		return
 	}
-	w := s.waiting(in.Message.Seq)
-	if w == nil {
-		return
-	}
-	f.moveOne(w, record.Withdrawn, "deleted before its turn")
-	without := func(wakes []*wake) []*wake {
-		return slices.DeleteFunc(wakes, func(other *wake) bool { return other == w })
-	}
-	switch {
-	case w.Batch != "":
-		if s.batched[w.Batch] = without(s.batched[w.Batch]); len(s.batched[w.Batch]) == 0 {
-			f.closeBatch(s, w.Batch)
-		}
+	switch w := s.open(in.Message.Seq); {
+	case w == nil:
 	case w.Turn != "":
-		if s.taken = without(s.taken); len(s.taken) == 0 {
-			f.close(s)
-		}
+		w.Deleted = true
+		f.moveOne(w, w.State, "deleted")
+		f.withdrawDeleted(s)
+	case w.Batch != "":
+		f.unbatch(s, w.Batch, record.Withdrawn, whyWithdrawn, func(other *wake) bool { return other == w })
 	default:
 		i, _ := find(s.queue, w.Seq)
-		s.pull(i, i+1)
+		f.move(s.pull(i, i+1), record.Withdrawn, whyWithdrawn)
+		f.advance(s)
 	}
-	f.advance(s)
+}
+
+// withdrawDeleted takes deleted messages out of a turn that is about to start
+// over, and reports whether that has ended it.
+func (f *Floor) withdrawDeleted(s *seat) (closed bool) {
+	if s.Turn.Running || !untouched(s.Turn) {
+		return false
+	}
+	if s.taken = f.sift(s.taken, record.Withdrawn, whyWithdrawn, func(w *wake) bool { return w.Deleted }); len(s.taken) == 0 {
+		f.close(s)
+	}
+	return s.Turn == nil
 }
 
 func (in Retry) apply(f *Floor) {
-	s := f.seat(in.Messages[0].Conversation, in.Seat)
-	for _, m := range in.Messages {
-		w := f.wakeFor(m)
-		w.Exempt, w.Author.Bot = true, false // it is the operator who asks now
-		f.enqueue(s, "retried by an operator", w)
+	wakes := make([]*wake, len(in.Messages))
+	for i, m := range in.Messages {
+		wakes[i] = f.wakeFor(m)
+		wakes[i].Exempt, wakes[i].Author.Bot = true, false // it is the operator who asks now
 	}
+	f.enqueue(f.seat(in.Messages[0].Conversation, in.Seat), "retried by an operator", wakes...)
 }

@@ -16,7 +16,10 @@ const (
 	maxTurnPosts = 100
 )
 
-var errRefused = errors.New("the platform refused the message")
+var (
+	errRefused     = errors.New("the platform refused the message")
+	errRestRefused = errors.New("the platform took the beginning of the message and refused the rest")
+)
 
 // The effect of a post is recorded with the post itself, so that a crash cannot
 // part them, and is taken back if the platform refuses it.

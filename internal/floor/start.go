@@ -21,17 +21,17 @@ const (
 func (f *Floor) start(s *seat) {
 	f.change(s)
 	if s.Turn == nil {
-		if s.taken = f.admit(s, s.pull(0, f.fit(s))); len(s.taken) == 0 {
+		if s.taken = f.admit(s); len(s.taken) == 0 {
 			return
 		}
 		s.Turn = &record.Turn{ID: s.nextID(s.taken[0].Seq)}
-		f.chargeAuthors(s)
+		s.countBots()
 		f.spend(turnBudget, 1)
 	} else if untouched(s.Turn) {
 		// Nothing has come of the turn yet, so it starts over, and those who
 		// asked since can join it.
 		s.Turn.Ledger = turn.Ledger{}
-		s.taken = append(s.taken, f.admit(s, s.pull(0, f.fit(s)))...)
+		s.taken = append(s.taken, f.admit(s)...)
 		slices.SortFunc(s.taken, bySeq)
 	}
 

@@ -28,12 +28,21 @@ func (f *Floor) tell(seq int64, state record.State, text string) *record.StoryCh
 	return change
 }
 
+// maxMoves keeps the story of a message that waits for days from growing without end.
+const maxMoves = 100
+
 // move puts open messages in a state, and records where each now waits.
 func (f *Floor) move(wakes []*wake, state record.State, text string) {
 	for _, w := range wakes {
 		w.State = state
+		w.Moves++
 		change := f.tell(w.Seq, state, text)
 		change.Turn = w.Turn
+		if last := len(change.Steps) - 1; state.Open() && w.Moves == maxMoves {
+			change.Steps[last].Text += "; further waits and attempts are not listed"
+		} else if state.Open() && w.Moves > maxMoves {
+			change.Steps = change.Steps[:last]
+		}
 		if state.Open() {
 			change.Wake = new(*w)
 		}
@@ -41,6 +50,16 @@ func (f *Floor) move(wakes []*wake, state record.State, text string) {
 }
 
 func (f *Floor) moveOne(w *wake, state record.State, text string) { f.move([]*wake{w}, state, text) }
+
+// sift gives the messages that match a final state, and returns the rest.
+func (f *Floor) sift(wakes []*wake, state record.State, text string, match func(*wake) bool) []*wake {
+	return slices.DeleteFunc(wakes, func(w *wake) bool {
+		if match(w) {
+			f.moveOne(w, state, text)
+		}
+		return w.State == state
+	})
+}
 
 // anchor returns the message that a turn's reply links to and whose story tells
 // of its tools: the latest that is owed an answer, else the latest.

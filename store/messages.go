@@ -3,42 +3,20 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
 )
 
-// The bits of messages.flags.
 const (
-	flagBot = 1 << iota
-	flagGuest
-	flagBackfill
-	flagEdited
-	flagDeleted
-)
-
-const (
-	messageColumns = `seq, owner, channel, room, thread, id, kind, agent, author_id, author_name, at, flags,
-		reply_to, reply_seq, reply_agent, tags, metadata, text`
 	selectMessages = `SELECT ` + messageColumns + ` FROM messages WHERE `
 	inRoom         = `owner = $1 AND channel = $2 AND room = $3`
 )
 
 var errNoMessage = record.Refuse(record.ErrNotFound, "there is no such message")
-
-func flagsOf(m *record.Message) (flags int64) {
-	for bit, set := range [...]bool{m.Author.Bot, m.Author.Guest, m.Backfill, m.Edited, m.Deleted} {
-		if set {
-			flags |= 1 << bit
-		}
-	}
-	return flags
-}
 
 // Add stores a message and sets its Seq, unless its room has one with that ID.
 func (tx *Tx) Add(m *record.Message) (added bool) {
@@ -47,16 +25,17 @@ func (tx *Tx) Add(m *record.Message) (added bool) {
 		metadata = tx.encode(m.Metadata)
 	}
 	seq := tx.store.latest.Load() + 1
-	added = 1 == tx.exec(`INSERT INTO messages (`+messageColumns+`)
+	inserted := tx.exec(`INSERT INTO messages (`+messageColumns+`)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
 		ON CONFLICT (id, room, channel, owner) DO NOTHING`,
-		seq, m.Owner, m.Channel, m.Room, m.Thread, m.ID, string(m.Kind), m.Agent, m.Author.ID, m.Author.Name,
-		m.Time.UnixMicro(), flagsOf(m), m.ReplyTo, m.ReplySeq, m.ReplyAgent, strings.Join(m.Tags, "\n"), metadata, m.Text)
-	if added {
-		m.Seq = seq
-		tx.store.latest.Store(seq)
+		seq, m.ID, string(m.Kind), m.Agent, m.Author.ID, m.Author.Name, m.Time.UnixMicro(), flagsOf(m), m.ReplyTo, m.ReplySeq,
+		m.ReplyAgent, strings.Join(m.Tags, "\n"), metadata, m.Text, m.Owner, m.Channel, m.Room, m.Thread)
+	if inserted == 0 {
+		return false
 	}
-	return added
+	m.Seq = seq
+	tx.store.latest.Store(seq)
+	return true
 }
 
 // Revise stores a message's new Text, Edited and Deleted.
@@ -116,7 +95,15 @@ func (s Span) where() (string, []any) {
 // yield must not use the store.
 func (r reader) Back(ctx context.Context, span Span, yield func(*record.Message) bool) error {
 	where, args := span.where()
-	return r.messages(ctx, selectMessages+where+` ORDER BY seq DESC`, args, yield)
+	row := messageRow{Message: record.Message{Owner: span.Owner, Message: chat.Message{Conversation: span.Conversation}}}
+	targets := row.spanTargets()
+	return r.each(ctx, `SELECT `+spanColumns+` FROM messages WHERE `+where+` ORDER BY seq DESC`, args, func(rows *sql.Rows) error {
+		m, err := row.scan(rows, targets)
+		if err == nil && !yield(m) {
+			return errEnough
+		}
+		return err
+	})
 }
 
 // Count returns how many of the span's messages an agent may be shown: all but
@@ -161,42 +148,14 @@ func (r reader) one(ctx context.Context, query string, args ...any) (*record.Mes
 }
 
 func (r reader) all(ctx context.Context, query string, args ...any) (found []record.Message, err error) {
-	err = r.messages(ctx, query, args, func(m *record.Message) bool {
-		found = append(found, *m)
-		return true
-	})
-	return found, err
-}
-
-func (r reader) messages(ctx context.Context, query string, args []any, yield func(*record.Message) bool) error {
-	return r.each(ctx, query, args, func(rows *sql.Rows) error {
-		m, err := scanMessage(rows)
-		if err == nil && !yield(m) {
-			return errEnough
+	var row messageRow
+	targets := row.messageTargets()
+	err = r.each(ctx, query, args, func(rows *sql.Rows) error {
+		m, err := row.scan(rows, targets)
+		if err == nil {
+			found = append(found, *m)
 		}
 		return err
 	})
-}
-
-func scanMessage(rows *sql.Rows) (*record.Message, error) {
-	var (
-		m              record.Message
-		at, flags      int64
-		tags, metadata string
-	)
-	err := rows.Scan(&m.Seq, &m.Owner, &m.Channel, &m.Room, &m.Thread, &m.ID, (*string)(&m.Kind), &m.Agent,
-		&m.Author.ID, &m.Author.Name, &at, &flags, &m.ReplyTo, &m.ReplySeq, &m.ReplyAgent, &tags, &metadata, &m.Text)
-	if err != nil {
-		return nil, err
-	}
-	m.Time = time.UnixMicro(at).UTC()
-	m.Author.Bot, m.Author.Guest = flags&flagBot != 0, flags&flagGuest != 0
-	m.Backfill, m.Edited, m.Deleted = flags&flagBackfill != 0, flags&flagEdited != 0, flags&flagDeleted != 0
-	if tags != "" {
-		m.Tags = strings.Split(tags, "\n")
-	}
-	if metadata != "" {
-		err = json.Unmarshal([]byte(metadata), &m.Metadata)
-	}
-	return &m, err
+	return found, err
 }

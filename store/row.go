@@ -1,0 +1,71 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/gavel/gavel/record"
+)
+
+// The bits of messages.flags.
+const (
+	flagBot = 1 << iota
+	flagGuest
+	flagBackfill
+	flagEdited
+	flagDeleted
+)
+
+const (
+	// spanColumns are those in which the messages of one conversation differ.
+	spanColumns    = `seq, id, kind, agent, author_id, author_name, at, flags, reply_to, reply_seq, reply_agent, tags, metadata, text`
+	messageColumns = spanColumns + `, owner, channel, room, thread`
+)
+
+func flagsOf(m *record.Message) (flags int64) {
+	for bit, set := range [...]bool{m.Author.Bot, m.Author.Guest, m.Backfill, m.Edited, m.Deleted} {
+		if set {
+			flags |= 1 << bit
+		}
+	}
+	return flags
+}
+
+// A messageRow is what all the rows of one query are scanned into.
+type messageRow struct {
+	record.Message
+	at, flags      int64
+	tags, metadata string
+}
+
+// spanTargets returns the fields for spanColumns.
+func (r *messageRow) spanTargets() []any {
+	return []any{
+		&r.Seq, &r.ID, (*string)(&r.Kind), &r.Agent, &r.Author.ID, &r.Author.Name, &r.at, &r.flags,
+		&r.ReplyTo, &r.ReplySeq, &r.ReplyAgent, &r.tags, &r.metadata, &r.Text,
+	}
+}
+
+// messageTargets returns the fields for messageColumns.
+func (r *messageRow) messageTargets() []any {
+	return append(r.spanTargets(), &r.Owner, &r.Channel, &r.Room, &r.Thread)
+}
+
+func (r *messageRow) scan(rows *sql.Rows, targets []any) (*record.Message, error) {
+	if err := rows.Scan(targets...); err != nil {
+		return nil, err
+	}
+	m := r.Message
+	m.Time = time.UnixMicro(r.at).UTC()
+	m.Author.Bot, m.Author.Guest = r.flags&flagBot != 0, r.flags&flagGuest != 0
+	m.Backfill, m.Edited, m.Deleted = r.flags&flagBackfill != 0, r.flags&flagEdited != 0, r.flags&flagDeleted != 0
+	if r.tags != "" {
+		m.Tags = strings.Split(r.tags, "\n")
+	}
+	if r.metadata == "" {
+		return &m, nil
+	}
+	return &m, json.Unmarshal([]byte(r.metadata), &m.Metadata)
+}

@@ -1,15 +1,11 @@
 package transcript
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/record"
 )
@@ -22,28 +18,32 @@ const (
 	chunkBytes = 4000
 	// linesBeforeThread is how much of its room a thread sees.
 	linesBeforeThread = 10
-	// lateScan bounds the search for the agent's replies past a backlog.
-	lateScan = 50
+	// omittedBytes is set aside for a count of omitted messages; frameBytes, for
+	// all that the new part has besides messages.
+	omittedBytes = 40
+	frameBytes   = omittedBytes + 64
 )
 
-// Prompt quotes the conversation around the woken messages, in at most about
-// limit bytes:
+// Prompt quotes the conversation around the woken messages:
 //
 //	<conversation …>  and, in a thread, its root
 //	the window: what was said before, the agent's replies in its own role
 //	<new> the woken messages, and what was said around them </new>
 //
-// All but the last part begins the same way from one turn to the next.
+// All but the last part begins the same way from one turn to the next. It takes
+// at most limit bytes, unless that is too few to show a little of a thread's root
+// and of each message that addresses the agent.
 func (v *View) Prompt(ctx context.Context, woken []*record.Message, limit int) ([]model.Message, error) {
 	head, err := v.head(ctx, limit/8)
 	if err != nil {
 		return nil, err
 	}
-	fresh, replies, err := v.newPart(ctx, woken, limit-len(head))
+	room := limit - len(head) - omittedBytes
+	fresh, err := v.newPart(ctx, woken, room-frameBytes)
 	if err != nil {
 		return nil, err
 	}
-	history, left, err := v.history(ctx, woken[0].Seq, limit-len(head)-len(fresh)-sizeOf(replies))
+	history, left, err := v.history(ctx, fresh.first, room-len(fresh.text)-sizeOf(fresh.replies))
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +51,10 @@ func (v *View) Prompt(ctx context.Context, woken []*record.Message, limit int) (
 		head += "\n" + omitted(left)
 	}
 	messages := arrange(slices.Concat([]line{{text: head}}, history))
-	for _, reply := range replies {
+	for _, reply := range fresh.replies {
 		messages = append(messages, model.Message{Role: model.Assistant, Text: reply.text})
 	}
-	return append(messages, model.Message{Role: model.User, Text: fresh}), nil
+	return append(messages, model.Message{Role: model.User, Text: fresh.text}), nil
 }
 
 // head names the conversation. A thread also sees its root and the room just before it.
@@ -63,109 +63,19 @@ func (v *View) head(ctx context.Context, room int) (string, error) {
 		return "<conversation>" + Label(v.RoomID()) + "</conversation>", nil
 	}
 	head := "<conversation>a thread in " + Label(v.RoomID()) + "</conversation>"
-	root, err := v.Source.Message(ctx, v.owner(), v.Conversation, v.Thread)
-	if errors.Is(err, record.ErrNotFound) || v.Window.Fresh != 0 || err == nil && root.Thread != "" {
-		return head, nil
-	} else if err != nil {
-		return "", err
+	root, err := v.root(ctx)
+	if root == nil || v.Window.Fresh != 0 {
+		return head, err
 	}
-	span := v.span(0, root.Seq+1)
+	quote := func(m *record.Message) line { return line{text: Line(m, v.Agent, max(room/2, shortestText))} }
+	var last []line
+	if visible(root) {
+		last = []line{quote(root)}
+	}
+	span := v.span(0, root.Seq)
 	span.Thread = ""
-	lines, _, err := v.newest(ctx, span, room, linesBeforeThread+1, func(m *record.Message) (line, bool) {
-		return line{text: Line(m, v.Agent, room/2)}, true
-	})
-	return head + "\n<before_thread>\n" + join(lines) + "</before_thread>", err
-}
-
-// newPart quotes the woken messages among what others said around them. The
-// agent's own replies from that time were written without seeing them, so they
-// are returned to stand before.
-func (v *View) newPart(ctx context.Context, woken []*record.Message, room int) (text string, replies []line, err error) {
-	lines, refs := v.wokenLines(woken, room*3/4)
-	isWoken := func(seq int64) bool {
-		_, ok := slices.BinarySearchFunc(woken, seq, func(m *record.Message, seq int64) int { return cmp.Compare(m.Seq, seq) })
-		return ok
-	}
-	first, late := woken[0].Seq, 0
-	var around []line
-	room = (room - sizeOf(lines)) / 3
-	take := func(m *record.Message) bool {
-		if !visible(m) || isWoken(m.Seq) || m.Agent == v.Agent && strings.HasPrefix(m.ID, v.PostPrefix) {
-			return true
-		}
-		l := v.line(m)
-		if room -= l.size(); room >= 0 && l.own {
-			replies = append(replies, l)
-		} else if room >= 0 {
-			around = append(around, l)
-		}
-		return room >= 0
-	}
-	err = v.Source.Back(ctx, v.span(v.Until, 0), func(m *record.Message) bool {
-		late++
-		return (m.Agent != v.Agent || take(m)) && late < lateScan
-	})
-	lateReplies := len(replies)
-	since := v.span(max(first, v.Window.Fresh), v.Until+1)
-	if err == nil && since.After < v.Until {
-		err = v.Source.Back(ctx, since, take)
-	}
-	// Woken leaves out the oldest of a great many unaddressed messages.
-	left := int64(slices.IndexFunc(v.Wakes, func(w record.Wake) bool { return w.Seq == first }))
-	if err == nil && room < 0 {
-		var all int64
-		all, err = v.Source.Count(ctx, since)
-		left += max(all-int64(len(around)+len(replies)-lateReplies+len(woken)-1), 0)
-	}
-
-	lines = append(lines, around...)
-	slices.SortFunc(lines, func(a, b line) int { return cmp.Compare(a.seq, b.seq) })
-	slices.Reverse(replies)
-	if left > 0 {
-		lines = append(lines, line{text: omitted(left)})
-	}
-	return "<new>\n" + join(lines) + "</new>\n" + ask(refs), replies, err
-}
-
-// wokenLines quotes the woken messages, cutting the longest if together they
-// exceed room. It also returns the refs of those that are owed an answer.
-func (v *View) wokenLines(woken []*record.Message, room int) (lines []line, refs []string) {
-	sizes := make([]int, len(woken))
-	for i, m := range woken {
-		sizes[i] = len(Text(m.Text))
-	}
-	most := fairShare(sizes, room-len(woken)*lineOverhead)
-	for _, m := range woken {
-		if m.Deleted {
-			lines = append(lines, line{seq: m.Seq, text: "[" + chat.Ref(m.Seq) + ", deleted]"})
-			continue
-		}
-		lines = append(lines, line{seq: m.Seq, text: Line(m, v.Agent, most)})
-		if m.Addresses(v.Agent) {
-			refs = append(refs, chat.Ref(m.Seq))
-		}
-	}
-	return lines, refs
-}
-
-// fairShare returns the largest cap on sizes that keeps their sum within room.
-func fairShare(sizes []int, room int) int {
-	const shortest = 200
-	slices.Sort(sizes)
-	for i, size := range sizes {
-		if share := room / (len(sizes) - i); size > share {
-			return max(share, shortest)
-		}
-		room -= size
-	}
-	return math.MaxInt
-}
-
-func ask(refs []string) string {
-	if len(refs) == 0 {
-		return "No one has addressed you. Speak only if it helps."
-	}
-	return fmt.Sprintf("Respond to %s.", strings.Join(refs, ", "))
+	before, _, err := v.newest(ctx, span, room-sizeOf(last), linesBeforeThread, quote)
+	return head + "\n<before_thread>\n" + join(before) + join(last) + "</before_thread>", err
 }
 
 // history returns the window's lines before a message, and the count of those
@@ -180,7 +90,7 @@ func (v *View) history(ctx context.Context, before int64, room int) (lines []lin
 		w = record.Window{Fresh: w.Fresh} // an old message gets a window of its own
 	}
 	span := v.span(max(w.Fresh, w.Start-1), before)
-	lines, all, err := v.newest(ctx, span, room, math.MaxInt, always(v.line))
+	lines, all, err := v.newest(ctx, span, room, math.MaxInt, v.line)
 	if err != nil || all {
 		return lines, w.Omitted, err
 	}

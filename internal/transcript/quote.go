@@ -3,7 +3,9 @@
 package transcript
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,39 +17,66 @@ import (
 // of too many tokens for English, and holds for scripts of wider characters.
 const BytesPerToken = 3
 
+// labelBytes keeps a long name from crowding out what is said.
+const labelBytes = 96
+
 var (
 	markup = []string{"&", "&amp;", "<", "&lt;", ">", "&gt;"}
 	// lineBreaks has CRLF first, so that it counts as one. The last three are
 	// not breaks in Unicode, but common line splitters take them for such.
 	lineBreaks = []string{"\r\n", "\r", "\n", "\v", "\f", "\u0085", "\u2028", "\u2029", "\x1c", "\x1d", "\x1e"}
 
-	textQuoter  = quoter("\n  ")
-	labelQuoter = quoter(" ", "[", "&#91;", "]", "&#93;")
+	quoteText  = quoter("\n  ")
+	quoteLabel = quoter(" ", "[", "&#91;", "]", "&#93;")
 )
 
-func quoter(lineBreak string, more ...string) *strings.Replacer {
-	pairs := append(more, markup...)
+func quoter(lineBreak string, more ...string) func(string) string {
+	pairs := slices.Concat(more, markup)
 	for _, b := range lineBreaks {
 		pairs = append(pairs, b, lineBreak)
 	}
-	return strings.NewReplacer(pairs...)
+	var begins [256]bool
+	for i := 0; i < len(pairs); i += 2 {
+		begins[pairs[i][0]] = true
+	}
+	replacer := strings.NewReplacer(pairs...)
+	return func(s string) string {
+		for i := range len(s) {
+			if begins[s[i]] {
+				return replacer.Replace(s)
+			}
+		}
+		return s // as most are, and a Replacer would copy it twice
+	}
 }
 
 // Text quotes what someone wrote: it can open no tag and begin no line.
-func Text(text string) string { return textQuoter.Replace(text) }
+func Text(text string) string { return quoteText(text) }
 
 // Label quotes a name, a room or an id: it stays on its line and outside brackets.
-func Label(label string) string { return labelQuoter.Replace(label) }
+// A very long one is cut and ends in a digest. That is longer than any label that
+// is shown whole, so cutting makes no two ids look alike.
+func Label(label string) string {
+	quoted := quoteLabel(label)
+	if len(quoted) <= labelBytes {
+		return quoted
+	}
+	digest := sha256.Sum256([]byte(label))
+	return fmt.Sprintf("%s…%x", quoted[:runeStart(quoted, labelBytes)], digest[:8])
+}
 
 // Author shows a name with the id that it cannot fake.
 func Author(a chat.Author) string { return Label(a.Name) + " [" + Label(a.ID) + "]" }
 
-// Line quotes a message for an agent in about most bytes. Everything that Gavel
-// vouches for comes before anything that a participant supplied.
+// Line quotes a message for an agent, its text cut to most bytes.
+// Everything that Gavel vouches for comes before anything that a participant supplied.
 func Line(m *record.Message, agent string, most int) string {
+	text := clip(m.Text, most, Text)
+	var stamp [32]byte
 	var b strings.Builder
-	b.Grow(min(len(m.Text), most) + 96)
-	b.WriteString("[" + chat.Ref(m.Seq) + " " + m.Time.UTC().Format("2006-01-02 15:04Z"))
+	b.Grow(lineOverhead + len(text))
+	b.WriteString("[" + chat.Ref(m.Seq) + " ")
+	b.Write(m.Time.UTC().AppendFormat(stamp[:0], "2006-01-02 15:04Z"))
 	mark := func(marker string, when bool) {
 		if when {
 			b.WriteString(", " + marker)
@@ -69,29 +98,41 @@ func Line(m *record.Message, agent string, most int) string {
 	if m.Kind != chat.KindGap {
 		b.WriteString(Author(m.Author) + ": ")
 	}
-	b.WriteString(clip(Text(m.Text), most))
+	b.WriteString(text)
 	return b.String()
 }
 
-// clip keeps the head and tail of a text that is longer than most bytes, and
-// counts what it leaves out. It joins them on one line, so quoting still holds.
-func clip(text string, most int) string {
+// clip quotes a text in most bytes. Of a longer one it keeps the head and tail,
+// and counts what it leaves out. It cuts before it quotes, so no escape is split.
+func clip(text string, most int, quote func(string) string) string {
 	if len(text) <= most {
-		return text
+		if quoted := quote(text); len(quoted) <= most {
+			return quoted
+		}
 	}
-	head, tail := most*2/3, len(text)-most/3
-	for head > 0 && !utf8.RuneStart(text[head]) {
-		head--
+	characters := utf8.RuneCountInString(text)
+	for keep := min(most, len(text)); ; {
+		head, tail := text[:runeStart(text, keep*2/3)], text[runeStart(text, len(text)-keep/3):]
+		clipped := fmt.Sprintf(`%s <omitted characters="%d"/> %s`,
+			quote(head), characters-utf8.RuneCountInString(head)-utf8.RuneCountInString(tail), quote(tail))
+		if len(clipped) <= most || keep == 0 {
+			return clipped
+		}
+		keep = int(int64(keep) * int64(most) / int64(len(clipped)))
 	}
-	for tail < len(text) && !utf8.RuneStart(text[tail]) {
-		tail++
+}
+
+// runeStart returns where the character at byte i begins.
+func runeStart(s string, i int) int {
+	for i > 0 && i < len(s) && !utf8.RuneStart(s[i]) {
+		i--
 	}
-	return fmt.Sprintf("%s <omitted characters=\"%d\"/> %s",
-		strings.TrimRight(text[:head], " \n"), utf8.RuneCountInString(text[head:tail]), text[tail:])
+	return i
 }
 
 // visible reports whether a message belongs in an agent's prompts. Gavel's own
 // notices do not, so that no error becomes part of the agent's context.
+// [Source.Count] counts by the same rule.
 func visible(m *record.Message) bool {
 	return !m.Deleted && m.Kind != chat.KindInvitation && (m.Agent == "" || m.Kind == chat.KindReply)
 }

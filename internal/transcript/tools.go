@@ -21,7 +21,7 @@ func (v *View) History(ctx context.Context, before string, limit int) (string, e
 		}
 		span.Before = m.Seq
 	}
-	lines, all, err := v.newest(ctx, span, v.Budget/2, limit, always(v.quotedLine))
+	lines, all, err := v.newest(ctx, span, v.Budget/2, limit, v.quotedLine)
 	switch {
 	case len(lines) == 0:
 		return "There are no earlier messages.", err

@@ -46,16 +46,29 @@ func (v *View) span(after, before int64) store.Span {
 	return store.Span{Owner: v.owner(), Conversation: v.Conversation, After: after, Before: before}
 }
 
-// Find returns the conversation's message with this platform id or ref.
+// root returns the room's message that the thread hangs from, or nil if there is none.
+func (v *View) root(ctx context.Context) (*record.Message, error) {
+	m, err := v.Source.Message(ctx, v.owner(), v.Conversation, v.Thread)
+	if errors.Is(err, record.ErrNotFound) || err == nil && m.Thread != "" {
+		return nil, nil
+	}
+	return m, err
+}
+
+// Find returns the message with this ref or platform id, if it is in the
+// conversation or is its root.
 func (v *View) Find(ctx context.Context, name string) (*record.Message, error) {
 	here := func(m *record.Message, err error) (*record.Message, error) {
-		if err != nil && !errors.Is(err, record.ErrNotFound) {
-			return nil, err
+		switch {
+		case errors.Is(err, record.ErrNotFound):
+		case err != nil, m.Owner == v.owner() && m.Conversation == v.Conversation:
+			return m, err
+		case v.Thread != "":
+			if root, err := v.root(ctx); err != nil || root != nil && root.Seq == m.Seq {
+				return root, err
+			}
 		}
-		if m == nil || m.Owner != v.owner() || m.RoomID() != v.RoomID() || m.Thread != v.Thread && m.ID != v.Thread {
-			return nil, ErrNotHere
-		}
-		return m, nil
+		return nil, ErrNotHere
 	}
 	if seq, ok := chat.ParseRef(name); ok {
 		if m, err := here(v.Source.MessageAt(ctx, seq)); !errors.Is(err, ErrNotHere) {
@@ -63,32 +76,6 @@ func (v *View) Find(ctx context.Context, name string) (*record.Message, error) {
 		}
 	}
 	return here(v.Source.Message(ctx, v.owner(), v.Conversation, name))
-}
-
-// Woken returns the turn's messages, oldest first: every one that addresses the
-// agent, and the newest of the others that fit half the budget.
-func (v *View) Woken(ctx context.Context) ([]*record.Message, error) {
-	var woken []*record.Message
-	room := v.Budget / 2
-	for _, w := range v.Wakes {
-		if w.Addressed {
-			room -= w.Size + lineOverhead
-		}
-	}
-	for _, w := range slices.Backward(v.Wakes) {
-		if !w.Addressed {
-			if room -= w.Size + lineOverhead; room < 0 && len(woken) > 0 {
-				continue
-			}
-		}
-		m, err := v.Source.MessageAt(ctx, w.Seq)
-		if err != nil {
-			return nil, err
-		}
-		woken = append(woken, m)
-	}
-	slices.Reverse(woken)
-	return woken, nil
 }
 
 // lineOverhead is about what [Line] adds to a message's text.
@@ -114,7 +101,7 @@ func sizeOf(lines []line) (size int) {
 // line depends only on the message and the budget, so it is the same in every prompt.
 func (v *View) line(m *record.Message) line {
 	if m.Agent == v.Agent {
-		return line{seq: m.Seq, text: clip(m.Text, v.Budget/8), own: true}
+		return line{seq: m.Seq, text: clip(m.Text, v.Budget/8, func(bare string) string { return bare }), own: true}
 	}
 	return v.quotedLine(m)
 }
@@ -124,19 +111,16 @@ func (v *View) quotedLine(m *record.Message) line {
 }
 
 // newest returns, oldest first, the newest visible lines of a span that fit in
-// room bytes and most lines, and whether those were all. show may skip a message.
+// room bytes and most lines, and whether those were all.
 func (v *View) newest(ctx context.Context, span store.Span, room, most int,
-	show func(*record.Message) (line, bool),
+	show func(*record.Message) line,
 ) (lines []line, all bool, err error) {
 	all = true
 	err = v.Source.Back(ctx, span, func(m *record.Message) bool {
 		if !visible(m) {
 			return true
 		}
-		l, ok := show(m)
-		if !ok {
-			return true
-		}
+		l := show(m)
 		if room -= l.size(); room < 0 || len(lines) == most {
 			all = false
 			return false
@@ -146,8 +130,4 @@ func (v *View) newest(ctx context.Context, span store.Span, room, most int,
 	})
 	slices.Reverse(lines)
 	return lines, all, err
-}
-
-func always(show func(*record.Message) line) func(*record.Message) (line, bool) {
-	return func(m *record.Message) (line, bool) { return show(m), true }
 }

@@ -55,13 +55,15 @@ type Traits struct {
 type Inbox interface {
 	// Deliver returns nil once the delivery is on disk; only then may the
 	// platform be acknowledged. It waits while the host is busy or its store is
-	// failing, so an error means that ctx ended or the host stopped.
+	// failing, so an error means that ctx ended or the host stopped. It may be
+	// called concurrently, and with cursors only.
 	Deliver(ctx context.Context, d Delivery) error
 
 	// Cursors returns the cursors of all earlier deliveries, the latest for each key.
 	Cursors(ctx context.Context) (map[string]string, error)
 
-	// SetHealth tells the operator how the connection is: nil for working.
+	// SetHealth tells the operator how the connection is. A channel calls it
+	// with nil once it hears its rooms, and not as soon as it has connected.
 	SetHealth(problem error)
 }
 

@@ -90,9 +90,12 @@ func (m *Message) Has(tag string) bool { return slices.Contains(m.Tags, tag) }
 // line name the message with this sequence number.
 func Ref(seq int64) string { return "g" + strconv.FormatInt(seq, 10) }
 
-// ParseRef undoes [Ref].
+// ParseRef undoes [Ref]. It accepts no other spelling, so that a platform's id
+// such as "g007" is not taken for a ref.
 func ParseRef(ref string) (seq int64, ok bool) {
-	digits, ok := strings.CutPrefix(ref, "g")
-	n, err := strconv.ParseUint(digits, 10, 63)
-	return int64(n), ok && err == nil
+	seq, err := strconv.ParseInt(strings.TrimPrefix(ref, "g"), 10, 64)
+	if err != nil || seq < 1 || Ref(seq) != ref {
+		return 0, false
+	}
+	return seq, true
 }

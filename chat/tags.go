@@ -39,7 +39,7 @@ func Mentions(text, name string) bool {
 		before, _ := utf8.DecodeLastRuneInString(text[:at])
 		rest, ok := cutPrefixFold(text[at+1:], name)
 		after, _ := utf8.DecodeRuneInString(rest)
-		if ok && !continuesName(before) && !continuesName(after) {
+		if ok && !continuesName(before) && !continuesName(after) && !unicode.IsMark(after) {
 			return true
 		}
 	}
@@ -60,9 +60,12 @@ func continuesName(r rune) bool {
 	return r == '_' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
+// cutPrefixFold counts in runes, since a letter's cases can differ in length.
 func cutPrefixFold(s, prefix string) (rest string, ok bool) {
-	if prefix == "" || len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
-		return s, false
+	end := 0
+	for range prefix {
+		_, size := utf8.DecodeRuneInString(s[end:])
+		end += size
 	}
-	return s[len(prefix):], true
+	return s[end:], prefix != "" && strings.EqualFold(s[:end], prefix)
 }

@@ -2,6 +2,7 @@ package turn
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/gavel/gavel/chat"
@@ -41,27 +42,29 @@ type historyArguments struct {
 
 // Builtin returns Gavel's own tools.
 func Builtin() []Tool {
-	tools := []Tool{
-		typedTool(SendMessage, "Post a message in this conversation.", Reply, sendMessage),
-		typedTool(NoReply, "End the turn without posting.", Decline,
-			func(_ context.Context, _ *Turn, _ string, _ declineArguments) (string, error) {
-				return "Declined.", nil
-			}),
-		typedTool(Note, "Record a working note for the operator. The room does not see it.", Observe,
+	return []Tool{
+		builtin(SendMessage, "Post a message in this conversation.", Reply, sendMessage),
+		noReply,
+		builtin(Note, "Record a working note for the operator. The room does not see it.", Observe,
 			func(_ context.Context, _ *Turn, _ string, _ noteArguments) (string, error) {
 				return "Noted.", nil
 			}),
-		typedTool(ReadHistory, "Read earlier messages of this conversation.", Observe, readHistory),
-		typedTool(ListParticipants, "List who has spoken here lately.", Observe,
+		builtin(ReadHistory, "Read earlier messages of this conversation.", Observe, readHistory),
+		builtin(ListParticipants, "List who has spoken here lately.", Observe,
 			func(ctx context.Context, t *Turn, _ string, _ struct{}) (string, error) {
 				return t.Host.Participants(ctx)
 			}),
 	}
-	for i := range tools {
-		tools[i].builtin = true
-	}
-	return tools
 }
+
+func builtin[In any](name, description string, effect Effect, run func(context.Context, *Turn, string, In) (string, error)) Tool {
+	tool := typedTool(name, description, effect, run)
+	tool.builtin = true
+	return tool
+}
+
+var noReply = builtin(NoReply, "End the turn without posting.", Decline,
+	func(context.Context, *Turn, string, declineArguments) (string, error) { return "Declined.", nil })
 
 var errNothingToSend = errors.New("there is no text to send; to stay silent, call " + NoReply)
 
@@ -69,10 +72,13 @@ func sendMessage(ctx context.Context, t *Turn, callID string, in sendArguments) 
 	if isBlank(in.Text) {
 		return "", errNothingToSend
 	}
-	if isSilence(in.Text) {
-		return "Nothing was posted: that marker declines.", t.Decline(ctx, "sent the silence marker")
-	}
 	return "Sent.", t.Host.Post(ctx, callID, chat.KindReply, in.Text, in.ReplyTo)
+}
+
+// sendsSilence reports whether a call would post the silence marker.
+func sendsSilence(call Call) bool {
+	var in sendArguments
+	return call.Name == SendMessage && json.Unmarshal(call.Arguments, &in) == nil && isSilence(in.Text)
 }
 
 func readHistory(ctx context.Context, t *Turn, _ string, in historyArguments) (string, error) {

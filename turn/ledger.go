@@ -96,9 +96,10 @@ func (l Ledger) Conclude(final string, broken bool, p Policy) (outcome Outcome, 
 	return MissingReply, false
 }
 
-const decoration = `\s\pZ\p{Cf}*_~` + "`"
+// decoration is white space, quotes, and the Markdown marks that go on both sides.
+const decoration = `\pZ\p{Cc}\p{Cf}\p{Pi}\p{Pf}"'*_~|#` + "`"
 
-var silence = regexp.MustCompile(`(?i)^[` + decoration + `#>\[("'-]*NO\\?_REPLY[` + decoration + `\])"'.!?,;:…。！]*$`)
+var silence = regexp.MustCompile(`(?i)^[` + decoration + `>\[(<+-]*NO\\?_REPLY[` + decoration + `\])>.!?,;:…。！？]*$`)
 
 // isSilence reports whether text is only the marker by which models decline in words.
 func isSilence(text string) bool { return silence.MatchString(text) }

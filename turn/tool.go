@@ -1,10 +1,13 @@
 package turn
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -26,7 +29,8 @@ type Tool struct {
 
 // A Call asks for one run of a tool.
 type Call struct {
-	// ID is unique in the turn. A call whose ID has been used is not run again.
+	// ID is unique in the turn. A call whose ID has been used is not run again;
+	// one with no ID is always new.
 	ID        string
 	Name      string
 	Arguments json.RawMessage
@@ -68,15 +72,16 @@ func typedTool[In any](name, description string, effect Effect,
 }
 
 func decodeArguments(arguments json.RawMessage, checker *jsonschema.Resolved, into any) error {
-	if len(arguments) == 0 {
+	if len(bytes.TrimSpace(arguments)) == 0 {
 		arguments = json.RawMessage("{}")
 	}
 	var fields map[string]any
-	if err := json.Unmarshal(arguments, &fields); err != nil {
-		return err
+	if json.Unmarshal(arguments, &fields) != nil {
+		return errors.New("they are not one JSON object")
 	}
 	for name, value := range fields {
-		if value == nil { // how many models leave an argument out
+		// Many models leave an argument out by passing null.
+		if value == nil && !slices.Contains(checker.Schema().Required, name) {
 			delete(fields, name)
 		}
 	}

@@ -51,7 +51,7 @@ type Turn struct {
 
 	mu       sync.Mutex
 	calls    map[string]func() (Result, error)
-	direct   int // calls made through Send, Use and the like
+	direct   int // calls that came with no id
 	declined bool
 }
 
@@ -98,7 +98,7 @@ func (t *Turn) Use(ctx context.Context, name string, arguments any) (string, err
 	if err != nil {
 		return "", err
 	}
-	result, err := t.Call(ctx, Call{ID: t.nextCallID(), Name: name, Arguments: encoded})
+	result, err := t.Call(ctx, Call{Name: name, Arguments: encoded})
 	if err == nil && !result.OK {
 		return "", fmt.Errorf("%s: %s", name, result.Text)
 	}
@@ -115,6 +115,9 @@ func (t *Turn) nextCallID() string {
 // Call runs a tool once per call id, and records its effect if it succeeds. A
 // tool's failure is a [Result]; an error means that the attempt cannot go on.
 func (t *Turn) Call(ctx context.Context, call Call) (Result, error) {
+	if call.ID == "" {
+		call.ID = t.nextCallID()
+	}
 	t.mu.Lock()
 	once, ok := t.calls[call.ID]
 	if !ok {
@@ -129,7 +132,13 @@ func (t *Turn) Call(ctx context.Context, call Call) (Result, error) {
 }
 
 func (t *Turn) call(ctx context.Context, call Call) (Result, error) {
-	tool := t.tool(call.Name)
+	if sendsSilence(call) { // which declines, even for an agent that lacks the tool for it
+		return t.callTool(ctx, noReply, Call{ID: call.ID, Name: NoReply, Arguments: []byte(`{"reason":"sent the silence marker"}`)})
+	}
+	return t.callTool(ctx, t.tool(call.Name), call)
+}
+
+func (t *Turn) callTool(ctx context.Context, tool Tool, call Call) (Result, error) {
 	result, done := t.Done[call.ID]
 	if !done {
 		var err error

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/turn"
 )
 
@@ -20,7 +21,7 @@ func New(pages fs.FS) (turn.Agent, error) {
 		answered := false
 		for _, m := range t.Messages {
 			if best, ok := manual.search(m.Text); ok {
-				if err := t.Send(ctx, best.quote(), m.ID); err != nil {
+				if err := t.Send(ctx, best.quote(), chat.Ref(m.Seq)); err != nil {
 					return "", err
 				}
 				answered = true

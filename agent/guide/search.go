@@ -50,14 +50,21 @@ func readManual(pages fs.FS) (*manual, error) {
 	return m, nil
 }
 
+var (
+	fence   = regexp.MustCompile("^(```+|~~~+)")
+	heading = regexp.MustCompile(`^#{1,6}[ \t]+(.*?)(?:[ \t]+#+)?\s*$`)
+)
+
 func split(page, text string) (sections []section) {
-	fenced := false
+	var open string // the fence of the code block that the line is in
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "```") {
-			fenced = !fenced
+		if mark := fence.FindString(strings.TrimSpace(line)); open == "" {
+			open = mark
+		} else if strings.HasPrefix(mark, open) {
+			open = ""
 		}
-		if !fenced && strings.HasPrefix(line, "#") {
-			sections = append(sections, section{page: page, heading: strings.Trim(line, "# \r\n")})
+		if title := heading.FindStringSubmatch(line); title != nil && open == "" {
+			sections = append(sections, section{page: page, heading: title[1]})
 		} else if len(sections) > 0 {
 			sections[len(sections)-1].body += line
 		}
@@ -120,6 +127,9 @@ func terms(text string) (terms []string) {
 }
 
 func stem(w string) string {
+	if strings.HasSuffix(w, "ss") { // no plural, and the root of "addressed"
+		return w
+	}
 	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
 		if root, ok := strings.CutSuffix(w, ending); ok && len(root) >= 3 {
 			return root

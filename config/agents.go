@@ -18,7 +18,7 @@ const Guide = "guide"
 
 // Host returns the file's agents and secrets, as a config that lacks only a store.
 func (f *File) Host(log *slog.Logger) (gavel.Config, error) {
-	r := &resolver{file: f}
+	r := f.resolver()
 	cfg := gavel.Config{Logger: log}
 	if len(f.Agents) == 0 && len(f.Models) == 0 {
 		driver, err := guide.New(docs.Pages)
@@ -45,11 +45,11 @@ func (r *resolver) agent(name string, a Agent, models map[string]model.Model, lo
 		Instructions: r.text(key+".instructions", a.Instructions), ContextTokens: a.ContextTokens,
 		AllowTools: r.list(key+".allow_tools", a.AllowTools), DenyTools: r.list(key+".deny_tools", a.DenyTools),
 		GateFile: r.path(key+".gate", a.Gate), Rooms: r.list(key+".rooms", a.Rooms),
-		Operators: r.list(key+".operators", a.Operators), Allow: r.list(key+".allow", a.Allow),
 		Limits:        a.Limits.over(gavel.DefaultLimits()),
 		Policy:        turn.Policy{NoRelay: !valueOr(a.Relay, true), Unjudged: !valueOr(a.Judged, true)},
 		QuietFailures: !valueOr(a.ReportFailures, true),
 	}
+	r.rules(key+".gate", agent.GateFile) // the host would refuse it too, but without naming the key
 	m, ok := models[agent.Model]
 	switch {
 	case ok:
@@ -59,11 +59,15 @@ func (r *resolver) agent(name string, a Agent, models map[string]model.Model, lo
 	case agent.Model == "":
 		r.failf(key, "the agent has no model: add model = %q", namesOf(models)[0])
 	default:
-		r.failf(key+".model", "there is no table [models.%s]: %s", agent.Model, hint.DidYouMean(agent.Model, namesOf(models)))
+		r.failf(key+".model", "there is no table [models.%s]: %s", a.Model, hint.DidYouMean(agent.Model, namesOf(models)))
 	}
 	for i, c := range a.Channels {
-		agent.Channels = append(agent.Channels, r.channel(fmt.Sprintf("%s.channels[%d]", key, i), name, c, log))
+		if channel, ok := r.channel(fmt.Sprintf("%s.channels[%d]", key, i), name, c, log); ok {
+			agent.Channels = append(agent.Channels, channel)
+		}
 	}
+	agent.Operators = r.ids(key+".operators", a.Operators, agent.Channels, log)
+	agent.Allow = r.ids(key+".allow", a.Allow, agent.Channels, log)
 	return agent
 }
 
@@ -76,22 +80,4 @@ func (l Limits) over(defaults gavel.Limits) *gavel.Limits {
 		BotTurns:        valueOr(l.BotTurns, defaults.BotTurns),
 		ConcurrentTurns: valueOr(l.ConcurrentTurns, defaults.ConcurrentTurns),
 	}
-}
-
-// GateFile returns the path of the named agent's rule file, or "" if it has the
-// default rules. The name can be empty if there is one agent.
-func (f *File) GateFile(name string) (string, error) {
-	names := namesOf(f.Agents)
-	if len(names) == 0 {
-		names = []string{Guide}
-	}
-	if name == "" && len(names) == 1 {
-		name = names[0]
-	}
-	r := &resolver{file: f}
-	if a, ok := f.Agents[name]; ok || name == names[0] {
-		path := r.path("agents."+name+".gate", a.Gate)
-		return path, r.err()
-	}
-	return "", fmt.Errorf("name an agent: %s", hint.DidYouMean(name, names))
 }

@@ -31,7 +31,9 @@ var providers = map[string]struct {
 }
 
 var channelTypes = map[string]func(r *resolver, key, agent string, c Channel, log *slog.Logger) (chat.Channel, error){
-	"irc": (*resolver).irc,
+	"irc": func(r *resolver, key, agent string, c Channel, log *slog.Logger) (chat.Channel, error) {
+		return irc.New(r.irc(key, agent, c, log))
+	},
 }
 
 func namesOf[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
@@ -40,46 +42,56 @@ func (r *resolver) model(key string, m Model) model.Model {
 	name := r.text(key+".provider", m.Provider)
 	provider, ok := providers[strings.ToLower(name)]
 	if !ok {
-		r.failf(key+".provider", "unknown provider %q: %s", name, hint.DidYouMean(name, namesOf(providers)))
+		r.unknown(key, "provider", m.Provider, hint.DidYouMean(name, namesOf(providers)))
 		return nil
 	}
-	problems := len(r.errs)
+	sound := r.soundSince()
+	keyless := m.APIKey == "" && m.BaseURL == ""
 	m.Name, m.BaseURL = r.text(key+".name", m.Name), r.text(key+".base_url", m.BaseURL)
-	m.APIKey = strings.TrimSpace(r.text(key+".api_key", m.APIKey))
+	m.APIKey = strings.TrimSpace(r.secret(key+".api_key", m.APIKey))
 	// The provider's own key must never be sent to another server unasked.
-	if m.APIKey == "" && m.BaseURL == "" && len(r.errs) == problems {
+	if keyless {
 		if m.APIKey = strings.TrimSpace(os.Getenv(provider.keyVariable)); m.APIKey == "" {
 			r.failf(key, "there is no key: set %s or api_key, or base_url for a server that needs none", provider.keyVariable)
 		}
+		r.keep(m.APIKey)
 	}
-	r.secrets = append(r.secrets, m.APIKey)
 	if u, err := url.Parse(m.BaseURL); err == nil {
 		password, _ := u.User.Password()
-		r.secrets = append(r.secrets, password)
+		r.keep(password)
 	}
 	opened, err := provider.open(m)
-	if err != nil && len(r.errs) == problems {
-		r.failf(key, "%v", err)
+	if err != nil && sound() {
+		r.fail(key, err)
 	}
 	return opened
 }
 
-func (r *resolver) channel(key, agent string, c Channel, log *slog.Logger) chat.Channel {
+func (r *resolver) channel(key, agent string, c Channel, log *slog.Logger) (chat.Channel, bool) {
 	name := r.text(key+".type", c.Type)
 	open, ok := channelTypes[strings.ToLower(name)]
 	if !ok {
-		r.failf(key+".type", "unknown type %q: %s", name, hint.DidYouMean(name, namesOf(channelTypes)))
-		return nil
+		r.unknown(key, "type", c.Type, hint.DidYouMean(name, namesOf(channelTypes)))
+		return nil, false
 	}
-	problems := len(r.errs)
+	sound := r.soundSince()
 	channel, err := open(r, key, agent, c, log)
-	if err != nil && len(r.errs) == problems {
-		r.failf(key, "%v", err)
+	if err != nil && sound() {
+		r.fail(key, err)
 	}
-	return channel
+	return channel, err == nil
 }
 
-func (r *resolver) irc(key, agent string, c Channel, log *slog.Logger) (chat.Channel, error) {
+// unknown refuses the name of a driver. It quotes it as written, since a variable may hold a secret.
+func (r *resolver) unknown(table, key, written, advice string) {
+	if written == "" {
+		r.failf(table, "%s is missing: %s", key, advice)
+	} else {
+		r.failf(table+"."+key, "unknown %s %q: %s", key, written, advice)
+	}
+}
+
+func (r *resolver) irc(key, agent string, c Channel, log *slog.Logger) irc.Config {
 	cfg := irc.Config{
 		Name: r.text(key+".name", c.Name), Server: r.text(key+".server", c.Server), NoTLS: !valueOr(c.TLS, true),
 		Nick: cmp.Or(r.text(key+".nick", c.Nick), agent), Password: r.secret(key+".password", c.Password),
@@ -96,5 +108,5 @@ func (r *resolver) irc(key, agent string, c Channel, log *slog.Logger) (chat.Cha
 		}
 		cfg.SendInterval = cmp.Or(interval, -1) // the channel takes 0 for its default
 	}
-	return irc.New(cfg)
+	return cfg
 }

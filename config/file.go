@@ -13,6 +13,8 @@ type File struct {
 
 	// path is where the file was read from, if anywhere.
 	path string
+	// lines holds the line of each key that is written there.
+	lines map[string]int
 }
 
 // A Model is a table under [models].

@@ -6,154 +6,86 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/gavel/gavel/internal/hint"
 )
 
-const maxFileBytes = 4 << 20
+const maxFileBytes = 1 << 20
 
 // Load reads a config file. Its errors name the place and the likely fix, and
 // never quote a value, which might be a secret.
 func Load(path string) (*File, error) {
-	source, err := os.Open(path)
+	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	defer source.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	} else if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %d bytes", path, maxFileBytes)
-	}
 	f := &File{path: path}
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
-		return nil, f.explain(err)
+	// The decoder matches keys loosely and misplaces mistakes in inline tables,
+	// so it is given the File only once the shape is known to be right.
+	if err := toml.Unmarshal(text, new(map[string]any)); err != nil {
+		return nil, f.syntaxError(err)
+	}
+	if err := f.checkShape(text); err != nil {
+		return nil, err
+	}
+	if err := toml.Unmarshal(text, f); err != nil {
+		return nil, f.syntaxError(err)
 	}
 	return f, nil
 }
 
-func (f *File) explain(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		var errs []error
-		for _, e := range unknown.Errors {
-			errs = append(errs, f.at(&e, unknownKey(e.Key())))
-		}
-		return errors.Join(errs...)
+// readText returns a file as UTF-8 with no byte order mark, and LF for CRLF.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	bad, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return fmt.Errorf("%s: %s", f.path, strings.TrimPrefix(err.Error(), "toml: "))
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	} else if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d bytes", path, maxFileBytes)
 	}
-	problem := strings.TrimPrefix(bad.Error(), "toml: ")
-	if want, known := typeAt(bad.Key()); len(bad.Key()) > 0 && known == len(bad.Key()) && strings.HasPrefix(problem, "cannot ") {
-		return f.at(bad, fmt.Sprintf("%s must be %s", strings.Join(bad.Key(), "."), describe(want, bad.Key())))
-	}
-	return f.at(bad, problem+`; a line is a [table] or a key = value, with text in "straight quotes"`)
-}
-
-func (f *File) at(place *toml.DecodeError, problem string) error {
-	line, column := place.Position()
-	return fmt.Errorf("%s:%d:%d: %s", f.path, line, column, problem)
-}
-
-func unknownKey(key toml.Key) string {
-	table, known := typeAt(key)
-	known = min(known, len(key)-1)
-	problem := fmt.Sprintf("unknown key %q", strings.Join(key[:known+1], "."))
-	if home, ok := homeOf(key[known], reflect.TypeFor[File](), ""); ok {
-		return problem + ": it belongs " + home
-	}
-	return problem + ": " + hint.DidYouMean(key[known], keysOf(table))
-}
-
-// typeAt follows a key as far as it is known, and returns the type there and how far that was.
-func typeAt(key toml.Key) (t reflect.Type, known int) {
-	t = reflect.TypeFor[File]()
-	for _, name := range key {
-		if t.Kind() == reflect.Map {
-			t = t.Elem()
-		} else if field, ok := fieldFor(t, name); ok {
-			t = field.Type
-		} else {
-			break
-		}
-		known++
-	}
-	return t, known
-}
-
-func fieldsOf(t reflect.Type) (fields []reflect.StructField) {
-	if t.Kind() == reflect.Slice {
-		t = t.Elem()
-	}
-	if t.Kind() == reflect.Struct {
-		for field := range t.Fields() {
-			if field.IsExported() {
-				fields = append(fields, field)
-			}
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.ContainsRune(line, 0) {
+			return nil, fmt.Errorf("%s:%d: the text is not UTF-8: save the file as UTF-8", path, i+1)
 		}
 	}
-	return fields
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
 }
 
-func keysOf(t reflect.Type) (keys []string) {
-	for _, field := range fieldsOf(t) {
-		keys = append(keys, field.Tag.Get("toml"))
-	}
-	return keys
-}
+var (
+	// quotation matches where the parser's messages repeat the file.
+	quotation = regexp.MustCompile(`: .*|( but got)? U\+[0-9A-F]+( '.')?`)
+	// pasted matches a message about a byte beyond ASCII.
+	pasted = regexp.MustCompile(`U\+00[89A-F]`)
+)
 
-func fieldFor(t reflect.Type, key string) (reflect.StructField, bool) {
-	for _, field := range fieldsOf(t) {
-		if strings.EqualFold(field.Tag.Get("toml"), key) {
-			return field, true
-		}
+func (f *File) syntaxError(err error) error {
+	problem := quotation.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
+	fix := `a line is a [table] or a key = value, with text in "straight quotes"`
+	switch {
+	case strings.Contains(problem, "escape"):
+		fix = "put text that has backslashes in 'single quotes'"
+	case pasted.MatchString(err.Error()):
+		fix = "retype it, since pasted text can have curly quotes or no-break spaces"
+	case strings.Contains(problem, "carriage return"):
+		fix = "save the file with LF or CRLF line endings"
+	case strings.Contains(problem, "already"):
+		fix = "write it only once"
+	case strings.Contains(problem, "new lines"):
+		fix = `close the quotes, or put text of several lines in """three quotes"""`
 	}
-	return reflect.StructField{}, false
-}
-
-// homeOf finds the table that has a key, since a common mistake is to write it under the wrong one.
-func homeOf(key string, t reflect.Type, path string) (string, bool) {
-	if t.Kind() == reflect.Map {
-		return homeOf(key, t.Elem(), path+".NAME")
+	place := f.path
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := bad.Position()
+		place = fmt.Sprintf("%s:%d:%d", f.path, line, column)
 	}
-	if _, ok := fieldFor(t, key); ok && path == "" {
-		return "at the top of the file, before any [table]", true
-	} else if ok && t.Kind() == reflect.Slice {
-		return "under [[" + path[1:] + "]]", true
-	} else if ok {
-		return "under [" + path[1:] + "]", true
-	}
-	for _, field := range fieldsOf(t) {
-		if home, ok := homeOf(key, field.Type, path+"."+field.Tag.Get("toml")); ok {
-			return home, true
-		}
-	}
-	return "", false
-}
-
-func describe(t reflect.Type, key toml.Key) string {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return describe(t.Elem(), key)
-	case reflect.String:
-		return `text in "quotes"`
-	case reflect.Bool:
-		return "true or false, without quotes"
-	case reflect.Int, reflect.Int64:
-		return "a whole number, without quotes"
-	case reflect.Slice:
-		if t.Elem().Kind() == reflect.Struct {
-			return "a list of tables, each headed [[" + strings.Join(key, ".") + "]]"
-		}
-		return `a list such as ["a", "b"]`
-	}
-	return "a table"
+	return fmt.Errorf("%s: %s: %s", place, problem, fix)
 }

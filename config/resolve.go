@@ -2,46 +2,35 @@ package config
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 )
 
-// A resolver turns a file's strings into values, and gathers what is wrong with them.
+// A resolver turns a file's strings into values.
 type resolver struct {
-	file    *File
-	errs    []error
+	problems
 	secrets []string
 }
 
-func (r *resolver) err() error { return errors.Join(r.errs...) }
+func (f *File) resolver() *resolver { return &resolver{problems: problems{file: f}} }
 
-// failf notes a problem with the value at a key.
-func (r *resolver) failf(key, format string, args ...any) {
-	r.errs = append(r.errs, r.file.placed(fmt.Errorf("%s: %s", key, fmt.Sprintf(format, args...))))
-}
+// reference also matches a bare "${", so that a shell's ${NAME:-x} is not taken for text.
+var reference = regexp.MustCompile(`\$?\$\{([A-Za-z_][A-Za-z0-9_]*\})?`)
 
-func (f *File) placed(err error) error {
-	if f.path == "" {
-		return err
-	}
-	return fmt.Errorf("%s: %w", f.path, err)
-}
-
-var variable = regexp.MustCompile(`\$?\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
-
-// text reads each ${NAME} from the environment. $${NAME} stands for itself.
+// text reads each ${NAME} from the environment. "$${" stands for "${".
 func (r *resolver) text(key, value string) string {
-	return variable.ReplaceAllStringFunc(value, func(match string) string {
+	return reference.ReplaceAllStringFunc(value, func(match string) string {
 		if strings.HasPrefix(match, "$$") {
 			return match[1:]
 		}
-		name := match[2 : len(match)-1]
+		name := strings.Trim(match, "${}")
 		value, set := os.LookupEnv(name)
-		if !set {
+		if name == "" {
+			r.failf(key, "a variable is written ${NAME} and has no default: write $${ for the characters ${")
+		} else if !set {
 			r.failf(key, "the environment variable %s is not set: set it, or write $%s for those very characters", name, match)
 		}
 		return value
@@ -62,24 +51,41 @@ func (r *resolver) list(key string, values []string) []string {
 
 // secret is text that the host must keep out of rooms, logs and records.
 func (r *resolver) secret(key, value string) string {
-	value = r.text(key, value)
-	r.secrets = append(r.secrets, value)
-	return value
+	if name, ok := strings.CutPrefix(value, "$"); ok && os.Getenv(name) != "" {
+		r.failf(key, "a variable needs braces: write ${%s}", name)
+	}
+	return r.keep(r.text(key, value))
+}
+
+func (r *resolver) keep(secret string) string {
+	if secret != "" {
+		r.secrets = append(r.secrets, secret)
+	}
+	return secret
 }
 
 // path is relative to the config file.
 func (r *resolver) path(key, value string) string {
-	if value = r.text(key, value); value == "" || filepath.IsAbs(value) {
+	switch value = r.text(key, value); {
+	case value == "" || filepath.IsAbs(value):
 		return value
+	case strings.HasPrefix(value, "~/"):
+		r.failf(key, "only a shell knows ~: write ${HOME}")
+		return ""
+	case strings.Contains(value, "://"): // a URL may hold a password, which later errors would quote
+		r.failf(key, "it must be the path of a file, not a URL")
+		return ""
 	}
 	return filepath.Join(filepath.Dir(r.file.path), value)
 }
 
-func (r *resolver) listen() string { return r.text("listen", cmp.Or(r.file.Listen, "127.0.0.1:8477")) }
+func (r *resolver) store() string { return r.path("store", cmp.Or(r.file.Store, "gavel.db")) }
 
-func (r *resolver) store() string {
-	if strings.Contains(r.text("store", r.file.Store), "://") {
-		r.failf("store", `it must be the path of a SQLite file, such as "gavel.db"`)
+func (r *resolver) listen() string {
+	sound := r.soundSince()
+	address := r.text("listen", cmp.Or(r.file.Listen, "127.0.0.1:8477"))
+	if _, _, err := net.SplitHostPort(address); sound() && (err != nil || strings.Contains(address, "/")) {
+		r.failf("listen", `it must be a host and a port, such as "127.0.0.1:8477"`)
 	}
-	return r.path("store", cmp.Or(r.file.Store, "gavel.db"))
+	return address
 }

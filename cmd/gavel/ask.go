@@ -8,6 +8,9 @@ import (
 	"log/slog"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/gavel/gavel"
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/internal/api"
@@ -35,11 +38,13 @@ type askCommand struct {
 func (c *askCommand) Run(ctx context.Context, in *invocation) error {
 	text := strings.Join(c.Text, " ")
 	if text == "-" {
-		piped, err := io.ReadAll(io.LimitReader(in.stdin, record.MaxTextBytes+1))
+		piped, err := io.ReadAll(io.LimitReader(transform.NewReader(in.stdin, unicode.BOMOverride(transform.Nop)), record.MaxTextBytes+1))
 		if err != nil {
 			return err
+		} else if len(piped) > record.MaxTextBytes {
+			return fmt.Errorf("the question is larger than the limit of %d bytes", record.MaxTextBytes)
 		}
-		text = string(piped)
+		text = strings.TrimSpace(string(piped))
 	}
 	answer, err := c.ask(ctx, in, text)
 	if err != nil {
@@ -76,6 +81,8 @@ func (c *askCommand) ask(ctx context.Context, in *invocation, text string) (answ
 	if err != nil {
 		return answer, err
 	}
+	ctx, stop := untilSignal(ctx)
+	defer stop()
 	err = file.Trial(ctx, slog.New(slog.DiscardHandler), func(host *gavel.Host) (err error) {
 		answer, err = host.Ask(ctx, c.Agent, text)
 		return err

@@ -39,7 +39,7 @@ func (c *whyCommand) Run(ctx context.Context, in *invocation) error {
 func printExplanation(w io.Writer, e record.Explanation) {
 	m := e.Message
 	fmt.Fprintf(w, "%s  %s  %s  %s (%s)\n", chat.Ref(m.Seq), localTime(m.Time),
-		oneLine(m.Conversation.String()), oneLine(m.Author.Name), oneLine(m.Author.ID))
+		oneLine(fmt.Sprint(m.Conversation)), oneLine(m.Author.Name), oneLine(m.Author.ID))
 	if m.Deleted {
 		fmt.Fprintln(w, "(deleted, or never delivered)")
 	}

@@ -55,9 +55,5 @@ func (c *gateShowCommand) configured(in *invocation) (*gate.Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := file.GateFile(c.Agent)
-	if err != nil || path == "" {
-		return gate.Default(), err
-	}
-	return gate.Load(path)
+	return file.Rules(c.Agent)
 }

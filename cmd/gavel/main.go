@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -53,22 +54,23 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(run(ctx, os.Args[1:], &invocation{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}))
+	os.Exit(run(context.Background(), os.Args[1:], &invocation{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}))
 }
 
 func run(ctx context.Context, args []string, in *invocation) int {
-	if len(args) == 0 {
-		args = []string{"--help"}
+	if len(args) == 0 || args[0] == "help" {
+		args = slices.Concat(args[min(len(args), 1):], []string{"--help"})
 	}
 	var cli commands
+	helped := false
 	parser := kong.Must(&cli, kong.Name("gavel"), kong.Writers(in.stdout, in.stderr),
 		kong.Description("Gavel sits between group chats and AI agents."), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)))
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Exit(func(int) { helped = true }))
 	command, err := parser.Parse(args)
-	if err != nil {
-		fmt.Fprintf(in.stderr, "gavel: %v\nSee gavel --help.\n", err)
+	if helped {
+		return 0
+	} else if err != nil {
+		fmt.Fprintf(in.stderr, "gavel: %s\nSee gavel --help.\n", printable(err.Error()))
 		return exitUsage
 	}
 	in.globals = cli.globals
@@ -83,6 +85,13 @@ func run(ctx context.Context, args []string, in *invocation) int {
 		return exitError
 	}
 	return 0
+}
+
+// untilSignal is for commands that have a host to stop. The others just die.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return ctx, stop
 }
 
 const defaultConfig = "gavel.toml"
@@ -106,7 +115,7 @@ func (in *invocation) client() (api.Client, error) {
 		return api.Client{}, err
 	}
 	url, token, err := file.Locate()
-	if err == nil && token == "" {
+	if err == nil && url == "" {
 		err = fmt.Errorf("%w on this store", api.ErrNotRunning)
 	}
 	return api.Client{URL: url, Token: token}, err

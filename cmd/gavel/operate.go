@@ -29,7 +29,11 @@ func (c *pauseCommand) Run(ctx context.Context, in *invocation) error {
 	if err := client.Pause(ctx, c.Agent, c.Room, c.Reason, c.For); err != nil {
 		return err
 	}
-	fmt.Fprintln(in.stdout, "Paused. Messages are kept, and answered after `gavel resume`.")
+	end := "`gavel resume`"
+	if c.For > 0 {
+		end = c.For.String() + " or " + end
+	}
+	fmt.Fprintf(in.stdout, "Paused. Messages are kept, and answered after %s.\n", end)
 	return nil
 }
 

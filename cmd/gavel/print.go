@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/gavel/gavel/record"
 )
@@ -25,16 +26,39 @@ func (f jsonFlag) print(w io.Writer, value any, plain func(io.Writer)) error {
 }
 
 func printJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(printableJSON{w})
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
 
+// hazardous reports whether a terminal might take r for a command, or reorder text by it.
+func hazardous(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// printableJSON escapes the hazards that JSON encoders let through. Each write must be whole characters.
+type printableJSON struct{ w io.Writer }
+
+func (p printableJSON) Write(encoded []byte) (int, error) {
+	escaped := make([]byte, 0, len(encoded))
+	for _, r := range string(encoded) {
+		if hazardous(r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	if _, err := p.w.Write(escaped); err != nil {
+		return 0, err
+	}
+	return len(encoded), nil
+}
+
 // printable keeps people's text from sending commands to the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if hazardous(r) {
 			return unicode.ReplacementChar
 		}
 		return r

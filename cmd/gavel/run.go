@@ -58,8 +58,11 @@ func (c *runCommand) Run(ctx context.Context, in *invocation) error {
 	options := &slog.HandlerOptions{Level: c.LogLevel}
 	log := slog.New(slog.NewTextHandler(in.stderr, options))
 	if c.LogFormat == "json" {
-		log = slog.New(slog.NewJSONHandler(in.stderr, options))
+		log = slog.New(slog.NewJSONHandler(printableJSON{in.stderr}, options))
 	}
+	ctx, stop := untilSignal(ctx)
+	defer stop()
+	defer context.AfterFunc(ctx, func() { log.Info("stopping once running turns end; signal again to exit at once") })()
 	err = file.Serve(ctx, log, func(host *gavel.Host, url string) {
 		log.Info("listening", "url", url)
 		// A service's output is a log, and a link that signs in does not belong in one.

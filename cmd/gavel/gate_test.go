@@ -1,0 +1,28 @@
+package main
+
+import "testing"
+
+func TestGateCheckPassesOnlyValidFile(t *testing.T) {
+	t.Parallel()
+	p := project{t, t.TempDir()}
+	check := func(rules string) result {
+		p.write("gate.json", rules)
+		return p.gavel("gate", "check", p.path("gate.json"))
+	}
+	check(`{"default": "always"}`).want(0, "The file is valid. Rules: 0. Default: always.\n")
+	check(`{"default": "defer"}`).wantParts(0, "warning: ", "The file is valid.")
+	check("{\n\"defaults\": \"always\"}").wantParts(1, "gate.json:2:1: ", `did you mean "default"?`)
+}
+
+func TestGateShowPrintsRulesInForceOrElseThoseConfigured(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, newStandIn(t), `gate = "gate.json"`)
+	p.write("gate.json", `{"default": "always"}`)
+	p.gavel("gate", "show").wantParts(0, `"default": "always"`)
+
+	host := p.start()
+	p.write("gate.json", `{"default": "alwys"}`)
+	p.gavel("gate", "show", "ada").wantParts(0, `"default": "always"`)
+	host.kill()
+	p.gavel("gate", "show").wantParts(1, "gavel.toml:5: agents.ada.gate: ", `did you mean "always"?`)
+}

@@ -1,0 +1,42 @@
+package main
+
+import "testing"
+
+func TestUsage(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, tt := range []struct {
+		args   []string
+		status int
+		says   string
+	}{
+		{nil, 0, "Usage: gavel <command>"},
+		{[]string{"help"}, 0, "Usage: gavel <command>"},
+		{[]string{"help", "gate", "check"}, 0, "Usage: gavel gate check <file>"},
+		{[]string{"run", "--help"}, 0, "Usage: gavel run"},
+		{[]string{"stauts"}, 2, `did you mean "status"?`},
+		{[]string{"pause", "--for", "3"}, 2, "missing unit in duration"},
+		{[]string{"run", "--config", "none.toml"}, 1, "none.toml: no such file"},
+		{[]string{"run", "--model", "gpt"}, 1, "--model needs a provider and a name, such as openai/gpt"},
+		{[]string{"run", "--model", "openai/gpt"}, 1, "there is no key: set OPENAI_API_KEY"},
+		{[]string{"run", "--model", "openai/gpt", "-c", "a.toml"}, 1, "pass one or the other"},
+		{[]string{"run", "--base-url", "http://127.0.0.1"}, 1, "--base-url needs --model"},
+		{[]string{"status"}, 1, "gavel: no Gavel is running on this store: start it with `gavel run`, or name its config with --config\n"},
+	} {
+		gavelWith(t, "", tt.args...).wantParts(tt.status, tt.says)
+	}
+}
+
+func TestConfigIsFoundByVariable(t *testing.T) {
+	p := project{t, t.TempDir()}
+	p.write("other.toml", `stor = "a.db"`)
+	t.Setenv("GAVEL_CONFIG", p.path("other.toml"))
+	gavelWith(t, "", "run").wantParts(1, `other.toml:1: stor: unknown key: did you mean "store"?`)
+}
+
+func TestCommandWithoutHostsTokenSaysSo(t *testing.T) {
+	p := newProject(t, newStandIn(t), "")
+	p.start()
+	p.write("gavel.db.token", "") // as when the host was given GAVEL_TOKEN
+	p.gavel("status").wantParts(1, "has another token: use its config, or set GAVEL_TOKEN")
+	p.gavel("ask", "hello").wantParts(1, "has another token")
+}

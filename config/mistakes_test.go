@@ -1,0 +1,175 @@
+package config
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gavel/gavel"
+)
+
+const syntaxHelp = `a line is a [table] or a key = value, with text in "straight quotes"`
+
+// Each mistake's message follows "gavel.toml:".
+var mistakes = []struct{ name, text, want string }{
+	{"unquoted secret", ada + "instructions = " + secret,
+		`7:16: unexpected character at start of value: ` + syntaxHelp},
+	{"secret that reads as a number", "store = 12e45678",
+		`1:9: unable to parse float: ` + syntaxHelp},
+	{"curly quotes", "store = “a.db”",
+		`1:9: unexpected character at start of value: retype it, since pasted text can have curly quotes or no-break spaces`},
+	{"CR line endings", "# Gavel\rstore = 'a.db'",
+		`1:8: carriage returns are not allowed in comments: save the file with LF or CRLF line endings`},
+	{"YAML", "store: a.db",
+		`1:6: expected '=' after key: ` + syntaxHelp},
+	{"unclosed quotes", "store = \"" + secret + "\n",
+		`1:25: basic strings cannot have new lines: close the quotes, or put text of several lines in """three quotes"""`},
+	{"Windows path", `store = "C:\Users\a.db"`,
+		`1:14: invalid hexadecimal digit in unicode escape sequence: put text that has backslashes in 'single quotes'`},
+	{"table twice", ada + "[agents.ada]",
+		`7:2: table ada already exists: write it only once`},
+	{"key twice in two cases", ada + `Model = "other"`,
+		`6: agents.ada.model: line 7 has it again, as Model: write it only once, or the same way`},
+	{"Latin-1", "\n# caf\xe9",
+		`2: the text is not UTF-8: save the file as UTF-8`},
+	{"UTF-16 with no mark", "#\x00\n\x00",
+		`1: the text is not UTF-8: save the file as UTF-8`},
+	{"too large", strings.Repeat("#", 1<<20+1),
+		` the file is larger than the limit of 1048576 bytes`},
+
+	{"unknown key at the top", `lisen = "x"`,
+		`1: lisen: unknown key: did you mean "listen"?`},
+	{"unknown table, reported once", "[agent.ada]\nmodel = \"main\"",
+		`1: agent: unknown key: did you mean "agents"?`},
+	{"unknown key of a model", "[models.main]\napikey = \"" + secret + `"`,
+		`2: models.main.apikey: unknown key: did you mean "api_key"?`},
+	{"unknown key like no other", "[models.main]\ntemperature = 1",
+		`2: models.main.temperature: unknown key: use one of: provider, name, base_url, api_key, max_output_tokens`},
+	{"unknown key of an agent", ada + `instruction = "x"`,
+		`7: agents.ada.instruction: unknown key: did you mean "instructions"?`},
+	{"unknown limit", ada + "[agents.ada.limits]\ndaily-turns = 1",
+		`8: agents.ada.limits.daily-turns: unknown key: did you mean "daily_turns"?`},
+	{"unknown key of the second channel", onIRC + "[[agents.ada.channels]]\nsever = \"x\"",
+		`11: agents.ada.channels[1].sever: unknown key: did you mean "server"?`},
+	{"unknown key in an inline table", ada + "limits = { daily_token = 1 }",
+		`7: agents.ada.limits.daily_token: unknown key: did you mean "daily_tokens"?`},
+	{"unknown key in a list of inline tables", ada + "channels = [\n{},\n{ nik = \"x\" }]",
+		`9: agents.ada.channels[1].nik: unknown key: did you mean "nick"?`},
+	{"name with a dot", "[models.gpt-4.1]",
+		`1: models.gpt-4.1: unknown key: a name with a dot needs quotes, as in [models."gpt-4.1"]`},
+
+	{"top key under a table", ada + `store = "a.db"`,
+		`7: agents.ada.store: unknown key: it belongs at the top of the file, before any [table]`},
+	{"limit under the agent", ada + "daily_turns = 1",
+		`7: agents.ada.daily_turns: unknown key: it belongs under [agents.NAME.limits]`},
+	{"agent's key under a channel", onIRC + `operators = ["irc:kim"]`,
+		`10: agents.ada.channels[0].operators: unknown key: it belongs under [agents.NAME]`},
+	{"key with two homes", `rooms = []`,
+		`1: rooms: unknown key: it belongs under [agents.NAME] or under [[agents.NAME.channels]]`},
+	{"misspelt or misplaced", "[model.main]",
+		`1: model: unknown key: did you mean "models"? If not, it belongs under [agents.NAME]`},
+
+	{"number for text", "listen = 8477",
+		`1: listen: it must be text in "quotes"`},
+	{"text for a switch", onIRC + `tls = "no"`,
+		`10: agents.ada.channels[0].tls: it must be true or false, without quotes`},
+	{"text for a number, inline", ada + `limits = { daily_tokens = "1M" }`,
+		`7: agents.ada.limits.daily_tokens: it must be a whole number such as 2_000, without quotes`},
+	{"text for a list", ada + `rooms = "ops"`,
+		`7: agents.ada.rooms: it must be a list such as ["a", "b"]`},
+	{"number in a list", ada + `rooms = ["a", 1]`,
+		`7: agents.ada.rooms[1]: it must be text in "quotes"`},
+	{"single channels table", ada + "[agents.ada.channels]\ntype = \"irc\"",
+		`7: agents.ada.channels: it must be a list of tables, each headed [[agents.ada.channels]]`},
+	{"named channel table", ada + "[agents.ada.channels.irc]",
+		`7: agents.ada.channels: it must be a list of tables, each headed [[agents.ada.channels]]`},
+	{"list of limits", ada + "[[agents.ada.limits]]",
+		`7: agents.ada.limits: it must be a table`},
+	{"agent with no name", "[agents]\nmodel = \"main\"",
+		`2: agents.model: it must be under a heading with a name of your choice, as in [agents.NAME]`},
+	{"list of agents", "[[agents]]",
+		`1: agents: it must be under a heading with a name of your choice, as in [agents.NAME]`},
+	{"negative limit", ada + "limits.bot_turns = -1",
+		`7: agents.ada.limits.bot_turns: it cannot be negative: use 0 for no limit`},
+	{"negative size", ada + "context_tokens = -1",
+		`7: agents.ada.context_tokens: it cannot be negative: leave it out for the default`},
+
+	{"missing variable, reported once", `store = "${UNSET}"`,
+		`1: store: the environment variable UNSET is not set: set it, or write $${UNSET} for those very characters`},
+	{"shell default", onIRC + `password = "${UNSET:-` + secret + `}"`,
+		`10: agents.ada.channels[0].password: a variable is written ${NAME} and has no default: write $${ for the characters ${`},
+	{"variable without braces", onIRC + `password = "$SECRET"`,
+		`10: agents.ada.channels[0].password: a variable needs braces: write ${SECRET}`},
+
+	{"unknown provider", strings.Replace(ada, "openai", "open-ai", 1),
+		`2: models.main.provider: unknown provider "open-ai": did you mean "openai"?`},
+	{"secret for a provider", strings.Replace(ada, "openai", "${SECRET}", 1),
+		`2: models.main.provider: unknown provider "${SECRET}": use one of: anthropic, openai`},
+	{"no provider", strings.Replace(ada, "provider", "#", 1),
+		`1: models.main: provider is missing: use one of: anthropic, openai`},
+	{"no key", strings.Replace(ada, "base_url", "#", 1),
+		`1: models.main: there is no key: set OPENAI_API_KEY or api_key, or base_url for a server that needs none`},
+	{"bad base URL", strings.Replace(ada, "http://", "kim:"+secret+"@", 1),
+		`1: models.main: openai: base_url is not a URL of the form http://host/path or https://host/path`},
+	{"unknown model", strings.Replace(ada, `= "main"`, `= "mian"`, 1),
+		`6: agents.ada.model: there is no table [models.mian]: did you mean "main"?`},
+	{"agent with no model", ada + "[agents.bob]",
+		`7: agents.bob: the agent has no model: add model = "main"`},
+	{"no models", "[agents.ada]\nmodel = \"gpt\"",
+		`2: agents.ada.model: there are no models: add a table [models.main] with provider and name, and set model = "main"`},
+	{"no agents", strings.TrimSuffix(ada, "[agents.ada]\nmodel = \"main\"\n"),
+		` agents: there is a model and no agent: add a table [agents.ada] with model = "main"`},
+	{"unknown channel type", strings.Replace(onIRC, `"irc"`, `"slack"`, 1),
+		`8: agents.ada.channels[0].type: unknown type "slack": use one of: irc`},
+	{"duration with no unit", onIRC + `send_interval = "500"`,
+		`10: agents.ada.channels[0].send_interval: it must be a duration with its unit, such as "500ms", or "0s" for no pacing`},
+	{"two mistakes in a channel", onIRC + "rooms = [\"ops\"]\nsasl_password = \"${SECRET}\"",
+		`7: agents.ada.channels[0]: irc: SASL user and SASL password go together; set both or neither` + "\n" +
+			`gavel.toml:7: agents.ada.channels[0]: rooms has "ops"; write each room like "#ops", with no space or comma`},
+	{"id with no channel", ada + `operators = ["kim"]`,
+		`7: agents.ada.operators: "kim" is not an id: put its channel first, as in "irc:kim" or "local:kim"`},
+	{"id of a guest", strings.Replace(onIRC, "[[", "allow = [\"irc:~kim\"]\n[[", 1),
+		`7: agents.ada.allow: anyone can take the nick "kim", so it cannot have rights: name an account, without the ~`},
+	{"unknown tool", `listen = "127.0.0.1:0"` + "\n" + ada + `deny_tools = ["notes"]`,
+		` agent "ada": there is no tool "notes" to allow or deny: did you mean "note"?`},
+
+	{"missing gate file", ada + `gate = "none.json"`,
+		`7: agents.ada.gate: there is no file none.json: give its path from this file's folder, or remove the key for the default rules`},
+	{"bad gate file", ada + `gate = "bad.json"`,
+		`7: agents.ada.gate: bad.json:1:2: polices: unknown key "polices"; did you mean "policies"?`},
+	{"database URL", `store = "postgres://kim:` + secret + `@127.0.0.1/gavel"`,
+		`1: store: it must be the path of a file, not a URL`},
+	{"tilde", `store = "~/gavel.db"`,
+		`1: store: only a shell knows ~: write ${HOME}`},
+	{"missing folder", `store = "data/gavel.db"`,
+		`1: store: there is no folder data: create it first`},
+	{"port alone", `listen = "8477"`,
+		`1: listen: it must be a host and a port, such as "127.0.0.1:8477"`},
+}
+
+func TestMistakeIsPlacedAndItsFixGiven(t *testing.T) {
+	t.Setenv("SECRET", secret)
+	for _, tt := range mistakes {
+		t.Run(tt.name, func(t *testing.T) {
+			f, err := load(t, tt.text)
+			if err == nil {
+				write(t, "bad.json", `{"polices": []}`)
+				err = f.Serve(t.Context(), quiet, func(*gavel.Host, string) { t.Fatal("the file was accepted") })
+			}
+			wantError(t, err, "gavel.toml:"+tt.want)
+		})
+	}
+}
+
+func TestEmptyVariableIsNotReplacedByProvidersKey(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", secret)
+	t.Setenv("TEAM_KEY", "")
+	_, err := mustLoad(t, strings.Replace(ada, "base_url", "api_key = \"${TEAM_KEY}\" #", 1)).Host(quiet)
+	wantError(t, err, "gavel.toml:1: models.main: openai: no API key: set api_key, or base_url for a server that needs none")
+}
+
+func TestNoMoreThanTwentyMistakesAreListed(t *testing.T) {
+	_, err := load(t, ada+"rooms = ["+strings.Repeat("1,", 100_000)+"]")
+	if err == nil || strings.Count(err.Error(), "gavel.toml:7:") != 20 {
+		t.Errorf("error = %v, want twenty lines", err)
+	}
+}

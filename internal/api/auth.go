@@ -54,7 +54,7 @@ func (a authority) cookieName() string { return "gavel-" + a.sign("cookie")[:6] 
 
 func (a authority) signIn(w http.ResponseWriter, r *http.Request) {
 	if !a.honours("link", r.URL.Query().Get("pass")) {
-		http.Error(w, "This link has expired. Run `gavel console` for a new one.", http.StatusUnauthorized)
+		challenge(w, "this link has expired or is incomplete: run `gavel console` for a new one")
 		return
 	}
 	http.SetCookie(w, &http.Cookie{
@@ -64,24 +64,25 @@ func (a authority) signIn(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
-// require admits the token, or the console's cookie on a request from the console itself.
-func (a authority) require(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if a.token != "" && strings.EqualFold(scheme, "Bearer") && same(token, a.token) {
-			next.ServeHTTP(w, r)
-			return
-		}
-		cookie, err := r.Cookie(a.cookieName())
-		switch {
-		case err != nil || !a.honours("session", cookie.Value):
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeJSON(w, http.StatusUnauthorized,
-				problem{"send the token as Authorization: Bearer TOKEN, or run `gavel console` for a link that signs a browser in"})
-		case a.crossOrigin.Check(r) != nil:
-			writeJSON(w, http.StatusForbidden, problem{"cross-site requests are refused"})
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
+// admit takes the token, or the console's cookie on a request from the console
+// itself. It answers any other request, and returns false.
+func (a authority) admit(w http.ResponseWriter, r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if a.token != "" && strings.EqualFold(scheme, "Bearer") && same(strings.TrimSpace(token), a.token) {
+		return true
+	}
+	switch cookie, err := r.Cookie(a.cookieName()); {
+	case err != nil || !a.honours("session", cookie.Value):
+		challenge(w, "send the host's token as Authorization: Bearer TOKEN, or run `gavel console` for a link that signs a browser in")
+	case a.crossOrigin.Check(r) != nil:
+		refuse(w, http.StatusForbidden, "cross-site requests are refused")
+	default:
+		return true
+	}
+	return false
+}
+
+func challenge(w http.ResponseWriter, cause string) {
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	refuse(w, http.StatusUnauthorized, cause)
 }

@@ -28,9 +28,15 @@ type Client struct {
 // The token goes to the host and nowhere else, so no proxy is used.
 var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
+const (
+	askPath = "/v1/ask"
+	// patience bounds every call but Ask, which takes as long as the turn.
+	patience = time.Minute
+)
+
 // Ask waits for one judged turn.
 func (c Client) Ask(ctx context.Context, agent, text string) (record.Answer, error) {
-	return call[record.Answer](ctx, c, "/v1/ask", askRequest{agent, text})
+	return call[record.Answer](ctx, c, askPath, askRequest{agent, text})
 }
 
 // Why explains the messages that have this ref, id or text.
@@ -69,6 +75,11 @@ func (c Client) Retry(ctx context.Context, agent, message string) ([]string, err
 
 // call posts the body or, if there is none, gets the path.
 func call[Out any](ctx context.Context, c Client, path string, body any) (out Out, err error) {
+	if path != askPath {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
 	method, encoded := http.MethodGet, []byte(nil)
 	if body != nil {
 		method = http.MethodPost
@@ -94,7 +105,9 @@ func call[Out any](ctx context.Context, c Client, path string, body any) (out Ou
 	switch {
 	case resp.StatusCode == http.StatusNoContent:
 	case resp.StatusCode < http.StatusMultipleChoices:
-		err = json.NewDecoder(resp.Body).Decode(&out)
+		if err = json.NewDecoder(resp.Body).Decode(&out); err != nil {
+			err = fmt.Errorf("the answer from %s is unreadable: is that Gavel? (%w)", c.URL, err)
+		}
 	case resp.StatusCode == http.StatusUnauthorized:
 		err = fmt.Errorf("the Gavel at %s has another token: use its config, or set GAVEL_TOKEN", c.URL)
 	case json.NewDecoder(resp.Body).Decode(&refusal) == nil && refusal.Error != "":

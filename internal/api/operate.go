@@ -1,7 +1,6 @@
 package api
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
@@ -39,10 +38,12 @@ type retried struct {
 	Retried []string `json:"retried"`
 }
 
+const healthPath = "/healthz"
+
 // health is open to all, so it tells nothing but whether messages are being accepted.
 func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 	if s.host.Healthy(r.Context()) != nil {
-		http.Error(w, "unavailable", http.StatusServiceUnavailable)
+		refuse(w, http.StatusServiceUnavailable, "unavailable")
 		return
 	}
 	fmt.Fprintln(w, "ok")
@@ -79,7 +80,7 @@ func (s *Server) pause(r *http.Request) (int, any, error) {
 	}
 	duration, err := time.ParseDuration(in.For)
 	if err != nil && in.For != "" {
-		return 0, nil, record.Refuse(record.ErrInvalid, `for must be a duration such as "30m"`)
+		return 0, nil, invalid(`for must be a duration such as "30m"`)
 	}
 	return http.StatusNoContent, nil, s.host.Pause(r.Context(), in.Agent, in.Room, in.Reason, duration)
 }
@@ -100,23 +101,4 @@ func (s *Server) retry(r *http.Request) (int, any, error) {
 	}
 	refs, err := s.host.Retry(r.Context(), in.Agent, in.Message)
 	return http.StatusAccepted, retried{refs}, err
-}
-
-// events streams each committed step as a server-sent event.
-func (s *Server) events(w http.ResponseWriter, r *http.Request) {
-	events := s.host.Events(r.Context())
-	w.Header().Set("Content-Type", "text/event-stream")
-	stream := http.NewResponseController(w)
-	if stream.Flush() != nil {
-		return
-	}
-	for event := range events {
-		data, err := json.Marshal(event)
-		if err == nil {
-			_, err = fmt.Fprintf(w, "data: %s\n\n", data)
-		}
-		if err != nil || stream.Flush() != nil {
-			return
-		}
-	}
 }

@@ -8,7 +8,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/gate"
@@ -45,7 +48,6 @@ type Server struct {
 // New returns a server that admits holders of the token, and no one if it is empty.
 func New(host Host, token string) *Server {
 	s := &Server{host: host, auth: newAuthority(token), mux: http.NewServeMux()}
-	private := http.NewServeMux()
 	for pattern, route := range map[string]route{
 		"POST /v1/rooms/{room}/messages":         s.postMessages,
 		"GET /v1/rooms/{room}/messages":          s.listMessages,
@@ -60,21 +62,49 @@ func New(host Host, token string) *Server {
 		"POST /v1/release":                       s.release,
 		"POST /v1/retry":                         s.retry,
 	} {
-		private.Handle(pattern, route)
+		s.mux.Handle(pattern, route)
 	}
-	private.HandleFunc("GET /v1/events", s.events)
-	console.Register(private)
-
-	s.mux.Handle("/", s.auth.require(private))
+	s.mux.HandleFunc("GET /v1/events", s.events)
+	s.mux.HandleFunc("GET "+healthPath, s.health)
 	s.mux.HandleFunc("GET "+signInPath, s.auth.signIn)
-	s.mux.HandleFunc("GET /healthz", s.health)
+	s.mux.HandleFunc("/", s.unrouted)
+	console.Register(s.mux)
 	return s
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
-	s.mux.ServeHTTP(w, r)
+	target := r.URL.EscapedPath()
+	// A sign-in link carries a credential of its own.
+	open := (r.Method == http.MethodGet || r.Method == http.MethodHead) && (target == healthPath || target == signInPath)
+	switch {
+	case !open && !s.auth.admit(w, r):
+	case target != path.Clean("/"+target): // the mux would redirect, perhaps to another room
+		refuse(w, http.StatusNotFound, noRoute)
+	case !utf8.ValidString(r.URL.Path):
+		refuse(w, http.StatusBadRequest, "the path is not percent-encoded UTF-8")
+	default:
+		s.mux.ServeHTTP(w, r)
+	}
+}
+
+const noRoute = "there is no such route; a room's name or an id must be percent-encoded, and not empty"
+
+// unrouted stands in for the mux's own 404 and 405, which are not JSON.
+func (s *Server) unrouted(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		refuse(w, http.StatusNotFound, noRoute)
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	refuse(w, http.StatusMethodNotAllowed, "this route takes "+strings.Join(allowed, " or "))
 }
 
 // SignInPath returns a path that signs a browser in.

@@ -1,0 +1,87 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/record"
+)
+
+type newMessage struct {
+	ID     string `json:"id"`
+	Author struct {
+		ID   string `json:"id"`
+		Name string `json:"name"`
+		Bot  bool   `json:"bot"`
+	} `json:"author"`
+	Text     *string         `json:"text"`
+	Thread   string          `json:"thread"`
+	ReplyTo  string          `json:"reply_to"`
+	Kind     chat.Kind       `json:"kind"`
+	Time     string          `json:"time"`
+	Tags     []string        `json:"tags"`
+	Metadata json.RawMessage `json:"metadata"`
+}
+
+var errNoText = invalid("text is missing")
+
+// decodeMessages reads one message or an array of them. It takes the array a
+// message at a time, so that an overlong one is refused before it fills memory.
+func decodeMessages(body []byte) (messages []chat.Message, err error) {
+	err = decodeWhole(body, func(d *json.Decoder) error {
+		if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+			m, err := decodeMessage(d)
+			messages = append(messages, m)
+			return err
+		}
+		if _, err := d.Token(); err != nil {
+			return err
+		}
+		for d.More() {
+			if len(messages) == record.MaxBatch {
+				return record.ErrBatchTooLarge
+			}
+			m, err := decodeMessage(d)
+			if messages = append(messages, m); err != nil {
+				return fmt.Errorf("message %d: %w", len(messages), err)
+			}
+		}
+		_, err := d.Token()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return messages, nil
+}
+
+func decodeMessage(d *json.Decoder) (m chat.Message, err error) {
+	var in newMessage
+	if err := decodeValue(d, &in); err != nil {
+		return m, err
+	} else if in.Text == nil {
+		return m, errNoText
+	}
+	m = chat.Message{
+		ID: in.ID, Conversation: chat.Conversation{Thread: in.Thread}, Kind: in.Kind, Text: *in.Text,
+		Author:  chat.Author{ID: in.Author.ID, Name: in.Author.Name, Bot: in.Author.Bot},
+		ReplyTo: in.ReplyTo, Tags: in.Tags,
+	}
+	// Decoding multiplies its size, so what no escapes or indentation could explain is refused first.
+	if len(in.Metadata) > 16*record.MaxMetadataBytes {
+		return m, record.Refuse(record.ErrTooLarge, "metadata is %d bytes, and the limit is %d", len(in.Metadata), record.MaxMetadataBytes)
+	} else if in.Metadata != nil && json.Unmarshal(in.Metadata, &m.Metadata) != nil {
+		return m, invalid("metadata must be an object, with numbers that fit a float64")
+	}
+	if in.Time != "" {
+		// RFC 3339 allows lower case, and a space for the T. Go's parser does not.
+		if m.Time, err = time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(in.Time), " ", "T", 1)); err != nil {
+			return m, invalid(`time must be RFC 3339 with a zone, such as "2026-01-31T09:30:00Z"`)
+		}
+	}
+	return m, nil
+}

@@ -1,5 +1,3 @@
-// @ts-check
-
 /**
  * @typedef {object} Message
  * @property {number} seq
@@ -15,13 +13,9 @@
 /** @typedef {{at: string, state?: string, text: string}} Step */
 
 const pageSize = 1000;
-const openStates = ["pending", "held", "running"];
+const maxShown = 500;
 const room = new URLSearchParams(location.search).get("room") || "general";
 const messagesPath = `v1/rooms/${encodeURIComponent(room)}/messages`;
-
-/** @type {Map<number, {item: HTMLElement, shown: string, open: boolean}>} */
-const rows = new Map();
-let newest = 0;
 
 /** @type {(id: string) => HTMLElement} */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -31,7 +25,7 @@ const input = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /**
  * Children that are strings become text, never markup.
- * @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement}
+ * @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, className: string, ...children: (Node | string)[]) => HTMLElementTagNameMap[Tag]}
  */
 const element = (tag, className, ...children) => {
   const node = document.createElement(tag);
@@ -45,71 +39,102 @@ const clock = (time) => new Date(time).toLocaleTimeString();
 
 /** @type {(path: string, body?: object) => Promise<any>} */
 const call = async (path, body) => {
-  const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) }).catch(() => {
+    throw new Error("Gavel cannot be reached.");
+  });
+  if (response.ok) return response.json();
+  if (response.status === 401) throw new Error("You are signed out. Run “gavel console” for a new link.");
+  const refusal = await response.json().catch(() => ({})); // a proxy's is not JSON
+  throw new Error(refusal.error ?? `Gavel cannot be reached (${response.status}).`);
 };
 
-/** @type {(work: () => Promise<void>) => Promise<void>} */
-const reporting = (work) =>
-  work().then(
-    () => byId("problem").replaceChildren(),
-    (error) => byId("problem").replaceChildren(error.message),
-  );
+/** @type {(error: unknown) => string} */
+const reason = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @type {(message: Message, agent: string, state: string) => HTMLElement} */
-const storyOf = (message, agent, state) => {
+/** @type {(step: Step) => HTMLElement} */
+const stepOf = ({ at, state, text }) => element("li", "", `${clock(at)} ${state ? `${state}: ` : ""}${text}`);
+
+/** @type {(message: Message, agent: string, state: string, open: boolean) => HTMLElement} */
+const storyOf = (message, agent, state, open) => {
   const steps = element("ol", "steps");
   const story = element("details", "", element("summary", state, `${agent}: ${state}`), steps);
-  story.addEventListener("toggle", () =>
-    reporting(async () => {
+  story.dataset.agent = agent;
+  story.open = open;
+  story.addEventListener("toggle", async () => {
+    if (!story.open) return;
+    try {
       const why = await call(`${messagesPath}/${encodeURIComponent(message.id)}/why`);
-      /** @type {Step[]} */
-      const taken = why.agents[agent].steps;
-      steps.replaceChildren(...taken.map((s) => element("li", "", `${clock(s.at)} ${s.state ? `${s.state}: ` : ""}${s.text}`)));
-    }),
-  );
+      keepingPlace(() => steps.replaceChildren(...why.agents[agent].steps.map(stepOf)));
+    } catch (error) {
+      steps.replaceChildren(reason(error));
+    }
+  });
   return story;
 };
 
-/** @type {(message: Message) => void} */
-const show = (message) => {
-  const shown = JSON.stringify(message);
-  const row = rows.get(message.seq);
-  if (row?.shown === shown) return;
-  const states = Object.entries(message.states ?? {}).filter(([agent]) => `agent:${agent}` !== message.author.id);
-  const item = element("li", message.kind,
-    element("span", "author", message.author.name),
-    element("span", "meta", `${clock(message.time)} · ${message.ref}`),
-    element("p", "text", message.text),
-    ...states.map(([agent, state]) => storyOf(message, agent, state)),
+/**
+ * Stories that are open in the item it replaces stay open.
+ * @type {(message: Message, replaced?: HTMLElement) => HTMLElement}
+ */
+const itemOf = (message, replaced) => {
+  const opened = [...(replaced?.querySelectorAll("details") ?? [])].filter((d) => d.open).map((d) => d.dataset.agent);
+  const text = element("p", "text", message.text);
+  text.dir = "auto";
+  return element("li", message.kind,
+    element("bdi", "author", message.author.name),
+    // Anyone can take any name, so the id is shown too.
+    element("span", "meta", element("bdi", "", message.author.id), ` · ${clock(message.time)} · ${message.ref}`),
+    text,
+    ...Object.entries(message.states ?? {})
+      .filter(([agent]) => `agent:${agent}` !== message.author.id)
+      .map(([agent, state]) => storyOf(message, agent, state, opened.includes(agent))),
   );
-  if (row) {
-    row.item.replaceWith(item);
-  } else {
-    byId("messages").append(item);
-    newest = message.seq;
-  }
-  rows.set(message.seq, { item, shown, open: states.some(([, state]) => openStates.includes(state)) });
 };
 
-/** The oldest message known to have changed since the last refresh. */
-let changedSince = Infinity;
+/**
+ * Follows the end of the room through a change, unless the reader has scrolled away.
+ * @type {(change: () => void) => void}
+ */
+const keepingPlace = (change) => {
+  const view = byId("view");
+  const following = view.scrollHeight - view.scrollTop - view.clientHeight < 40;
+  change();
+  if (following) view.scrollTop = view.scrollHeight;
+};
 
-/** Reads the room again from its oldest message that may have changed. */
-const refresh = async () => {
-  const before = newest;
-  let after = Math.min(newest, changedSince - 1, ([...rows].find(([, row]) => row.open)?.[0] ?? Infinity) - 1);
-  changedSince = Infinity;
-  for (;;) {
-    /** @type {{messages: Message[]}} */
-    const { messages } = await call(`${messagesPath}?after=${after}&limit=${pageSize}`);
-    messages.forEach(show);
-    if (messages.length < pageSize) break;
-    after = messages[pageSize - 1].seq;
+/** @type {Map<number, {item: HTMLElement, shown: string}>} */
+const rows = new Map();
+
+/** @type {(messages: Message[]) => void} */
+const show = (messages) => {
+  const kept = new Set(messages.map((message) => message.seq));
+  for (const [seq, row] of rows) {
+    if (kept.has(seq)) continue;
+    row.item.remove();
+    rows.delete(seq);
   }
-  if (newest > before) rows.get(newest)?.item.scrollIntoView({ block: "nearest" });
+  for (const message of messages) {
+    const shown = JSON.stringify(message);
+    const row = rows.get(message.seq);
+    if (row?.shown === shown) continue;
+    const item = itemOf(message, row?.item);
+    if (row) row.item.replaceWith(item);
+    else byId("messages").append(item);
+    rows.set(message.seq, { item, shown });
+  }
+};
+
+/** Reads again all that is shown, since any of it may have changed, and all that is newer. */
+const refresh = async () => {
+  const [oldest = 1] = rows.keys();
+  /** @type {Message[]} */
+  let newest = [];
+  for (let more = true; more; ) {
+    const { messages } = await call(`${messagesPath}?after=${newest.at(-1)?.seq ?? oldest - 1}&limit=${pageSize}`);
+    newest = newest.concat(messages).slice(-maxShown);
+    more = messages.length === pageSize;
+  }
+  keepingPlace(() => show(newest));
 };
 
 let refreshing = Promise.resolve();
@@ -120,37 +145,67 @@ const refreshSoon = () => {
   if (queued) return;
   queued = true;
   refreshing = refreshing.then(async () => {
-    await new Promise((resolve) => setTimeout(resolve, 50));
+    await new Promise((resolve) => setTimeout(resolve, 100));
     queued = false;
-    await reporting(refresh);
+    await refresh().then(
+      () => byId("connection").replaceChildren(),
+      (error) => byId("connection").replaceChildren(reason(error)),
+    );
   });
 };
 
-byId("compose").addEventListener("submit", (event) => {
-  event.preventDefault();
-  reporting(async () => {
-    await call(messagesPath, { author: { id: input("name").value }, text: input("text").value });
-    input("text").value = "";
-    refreshSoon();
+const greet = async () => {
+  /** @type {{agents: {name: string}[]}} */
+  const { agents } = await call("v1/status");
+  const mentions = agents.map((agent) => `@${agent.name}`);
+  byId("hint").replaceChildren(
+    `Mention ${mentions.join(" or ")} to ask something, or just talk. ` +
+    "Open the state under a message to see why it was or was not answered.",
+  );
+  input("text").placeholder = mentions[0] === "@guide" ? "@guide how do I pause an agent?" : `${mentions[0]} …`;
+};
+
+/** A browser gives up on a stream that is refused, so the page reconnects by itself. */
+const listen = async () => {
+  try {
+    await greet();
+  } catch (error) {
+    byId("connection").replaceChildren(`${reason(error)} Trying again…`);
+    setTimeout(listen, 2000);
+    return;
+  }
+  const events = new EventSource("v1/events");
+  const poll = setInterval(refreshSoon, 5000); // edits and deletions may bring no event
+  events.addEventListener("open", refreshSoon);
+  events.addEventListener("message", refreshSoon);
+  events.addEventListener("error", () => {
+    events.close();
+    clearInterval(poll);
+    setTimeout(listen, 500);
   });
+};
+
+/** The text last submitted keeps its id until it is accepted, so that sending it again cannot repeat it. */
+let draft = { id: "", text: "" };
+
+byId("compose").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const text = input("text").value;
+  if (text !== draft.text) draft = { id: crypto.getRandomValues(new Uint32Array(2)).join("-"), text };
+  try {
+    await call(messagesPath, { ...draft, author: { id: input("name").value } });
+  } catch (error) {
+    byId("problem").replaceChildren(`Not sent: ${reason(error)}`);
+    return;
+  }
+  byId("problem").replaceChildren();
+  if (draft.text === text) draft = { id: "", text: "" };
+  if (input("text").value === text) input("text").value = "";
+  byId("view").scrollTop = byId("view").scrollHeight;
+  refreshSoon();
 });
 
 input("room").value = room;
-const events = new EventSource("v1/events");
-events.onopen = refreshSoon;
-events.onerror = () => byId("problem").replaceChildren("The connection to Gavel is lost. Trying again…");
-events.onmessage = (event) => {
-  const { seq } = JSON.parse(event.data);
-  if (rows.has(seq)) changedSince = Math.min(changedSince, seq);
-  refreshSoon();
-};
-
-reporting(async () => {
-  /** @type {{agents: {name: string}[]}} */
-  const { agents } = await call("v1/status");
-  byId("hint").replaceChildren(
-    `Mention ${agents.map((agent) => `@${agent.name}`).join(" or ")} to ask something, or just talk. ` +
-    "Open the state under a message to see why it was or was not answered.",
-  );
-  input("text").placeholder = `@${agents[0].name} how do I pause an agent?`;
-});
+input("name").value = localStorage.getItem("name") || "you";
+input("name").addEventListener("change", () => localStorage.setItem("name", input("name").value));
+listen();

@@ -259,3 +259,18 @@ func TestADriversSlipsFailOnlyTheirTurn(t *testing.T) {
 		})
 	}
 }
+
+func TestASlowCallAndThenASlowToolAreNoSilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		look := turn.NewTool("look", "Look.", turn.Observe, func(context.Context, struct{}) (string, error) {
+			time.Sleep(7 * time.Minute)
+			return "found it", nil
+		})
+		agent := ada(slowly(4*time.Minute, func(ctx context.Context, t *turn.Turn) (string, error) { return t.Use(ctx, "look", nil) }))
+		agent.Tools = []turn.Tool{look}
+		r := start(t, agent)
+		r.say("m1", "@ada look")
+		pass(11 * time.Minute)
+		equal(t, r.said("ops"), []string{"reply: found it"})
+	})
+}

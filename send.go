@@ -60,7 +60,7 @@ func (h *Host) cleanSendError(err error) error {
 	if err == nil {
 		return nil
 	}
-	words := errors.New(h.clean(fmt.Sprint(err)))
+	words := errors.New(h.clean(err.Error()))
 	if refusal, ok := errors.AsType[*chat.SendError](err); ok {
 		return &chat.SendError{Err: words, Permanent: refusal.Permanent, RetryAfter: refusal.RetryAfter}
 	}

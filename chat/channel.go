@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -115,5 +116,5 @@ type SendError struct {
 	RetryAfter time.Duration
 }
 
-func (e *SendError) Error() string { return e.Err.Error() }
+func (e *SendError) Error() string { return fmt.Sprint(e.Err) }
 func (e *SendError) Unwrap() error { return e.Err }

@@ -11,8 +11,8 @@ import (
 var (
 	// ErrOver says that the attempt was stopped, timed out or replaced.
 	ErrOver = errors.New("the turn is over")
-	// ErrHeld says that a hold forbids model calls. An agent that returns it
-	// is run again when the hold ends.
+	// ErrHeld says that a hold forbids model calls. An agent that is given it
+	// and returns it is run again when the hold ends.
 	ErrHeld = errors.New("the agent is on hold")
 )
 

@@ -82,3 +82,5 @@ func call(t *testing.T, tn *turn.Turn, id, name, arguments string) turn.Result {
 	}
 	return result
 }
+
+func (*recorder) Alive() {}

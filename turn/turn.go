@@ -160,6 +160,8 @@ func (t *Turn) run(ctx context.Context, tool Tool, call Call) (Result, error) {
 		if err := t.Host.Begin(ctx, call); err != nil {
 			return Result{}, err
 		}
+	} else if !tool.builtin {
+		t.Host.Alive() // the tool may be slow, and the model before it may have been
 	}
 	text, err := tool.Run(ctx, t, call)
 	result := Result{Text: text, OK: err == nil && Succeeded(text)}

@@ -18,6 +18,7 @@ lint: $(GOLANGCI_LINT)
 	CGO_ENABLED=0 go build ./...
 	go vet ./...
 	go mod tidy -diff
+	cd internal/console && npm ci --ignore-scripts --no-audit --no-fund && npm run check
 
 fuzz:
 	@grep -r --include='*_test.go' -oE '^func Fuzz\w+' . | while IFS=': ' read -r file _ name; do \

@@ -1,6 +1,7 @@
 package gavel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -53,12 +54,9 @@ func (h *Host) Release(ctx context.Context, name string, which record.HoldKey) (
 	if err != nil {
 		return 0, err
 	}
-	if which.Source != "" && !slices.Contains(record.Sources, which.Source) {
-		var known []string
-		for _, source := range record.Sources {
-			known = append(known, string(source))
-		}
-		return 0, record.Refuse(record.ErrInvalid, "there is no kind of hold %q: %s", which.Source, hint.DidYouMean(string(which.Source), known))
+	err = cmp.Or(oneOf("kind of hold", which.Source, record.Sources...), oneOf("scope", which.Scope, record.OnAgent, record.OnModel, record.OnRoom))
+	if err != nil {
+		return 0, err
 	}
 	err = h.submit(ctx, func(r *round) error {
 		for _, a := range agents {
@@ -67,6 +65,18 @@ func (h *Host) Release(ctx context.Context, name string, which record.HoldKey) (
 		return nil
 	})
 	return ended, err
+}
+
+// oneOf refuses a word that is neither empty nor known.
+func oneOf[Word ~string](what string, word Word, known ...Word) error {
+	if word == "" || slices.Contains(known, word) {
+		return nil
+	}
+	names := make([]string, len(known))
+	for i, k := range known {
+		names[i] = string(k)
+	}
+	return record.Refuse(record.ErrInvalid, "there is no %s %q: %s", what, word, hint.DidYouMean(string(word), names))
 }
 
 // Retry gives the message with this ref or id another turn. A failed message

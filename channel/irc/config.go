@@ -105,7 +105,8 @@ func (c Config) validate() error {
 	require(!exposed || c.Password+c.SASLPassword == "", "password would cross the network unencrypted; turn TLS on")
 
 	for _, room := range c.Rooms {
-		require(validRoom(room), "rooms has %q; write each room like \"#ops\", with no space or comma", room)
+		name, _, _ := strings.Cut(room, " ") // what follows may be the room's key
+		require(validRoom(room), "rooms has %q; write each room like \"#ops\", with no space or comma, and its key in room keys", name)
 	}
 	for _, room := range slices.Sorted(maps.Keys(c.RoomKeys)) {
 		require(slices.Contains(c.Rooms, room), "room keys has %q, which is not in rooms; add it there, spelled the same", room)

@@ -27,6 +27,7 @@ func TestNewNamesTheMistakeButNoSecret(t *testing.T) {
 		{"turn TLS on", func(c *Config) { c.NoTLS, c.SASLUser, c.SASLPassword = true, "ada", secret }},
 		{`rooms has "ops"`, func(c *Config) { c.Rooms = []string{"ops"} }},
 		{"rooms has", func(c *Config) { c.Rooms = []string{"#a,0"} }},
+		{"its key in room keys", func(c *Config) { c.Rooms = []string{"#ops " + secret} }},
 		{"not in rooms", func(c *Config) { c.RoomKeys = map[string]string{"#dev": secret} }},
 		{`key for "#ops"`, func(c *Config) { c.RoomKeys = map[string]string{"#ops": secret + " x"} }},
 	} {

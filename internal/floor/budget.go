@@ -22,7 +22,7 @@ func (f *Floor) tokenBudgets(conv chat.Conversation) []record.CounterKey {
 	if f.cfg.Limits.RoomDailyTokens == 0 {
 		return []record.CounterKey{tokenBudget}
 	}
-	return []record.CounterKey{tokenBudget, {Kind: tokenBudget.Kind, Name: conv.RoomID()}}
+	return []record.CounterKey{tokenBudget, {Kind: tokenBudget.Kind, Name: roomTarget(conv.RoomID())}}
 }
 
 // setting returns a budget's configured limit, and its name in the config.

@@ -4,12 +4,22 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
 )
 
 var stoppingKey = record.HoldKey{Source: record.Stopping, Scope: record.OnAgent}
+
+// roomTarget names a room in holds. Networks ignore the case of room names, so an operator may.
+func roomTarget(roomID string) string {
+	if strings.HasPrefix(roomID, chat.Local+":") {
+		return roomID
+	}
+	return strings.ToLower(roomID)
+}
 
 // place adds a hold, or replaces the one with its key. Seats in line meet it
 // when they reach the front.
@@ -44,7 +54,7 @@ func (f *Floor) lift(key record.HoldKey) {
 	f.timers.stop(timerKey{kind: holdTimer, hold: key})
 	f.out.HoldsDone = append(f.out.HoldsDone, key)
 	for _, s := range f.line.heldSeats() {
-		if key.Scope != record.OnRoom || key.Target == s.RoomID() {
+		if key.Scope != record.OnRoom || key.Target == roomTarget(s.RoomID()) {
 			f.advance(s)
 		}
 	}
@@ -69,7 +79,7 @@ func (f *Floor) longestHold(s *seat, applies func(record.Source) bool) (longest 
 		return record.Hold{}, false
 	}
 	for _, key := range []record.HoldKey{
-		{Scope: record.OnAgent}, {Scope: record.OnModel, Target: f.cfg.Model}, {Scope: record.OnRoom, Target: s.RoomID()},
+		{Scope: record.OnAgent}, {Scope: record.OnModel, Target: f.cfg.Model}, {Scope: record.OnRoom, Target: roomTarget(s.RoomID())},
 	} {
 		for _, key.Source = range record.Sources {
 			h, ok := f.holds[key]
@@ -98,7 +108,7 @@ func describeHold(h record.Hold) string {
 func (in Pause) apply(f *Floor) {
 	h := record.Hold{HoldKey: record.HoldKey{Source: record.Paused, Scope: record.OnAgent}, Reason: "paused by an operator", Until: in.Until}
 	if in.Room != "" {
-		h.Scope, h.Target = record.OnRoom, in.Room
+		h.Scope, h.Target = record.OnRoom, roomTarget(in.Room)
 	}
 	if in.Reason != "" {
 		h.Reason += ": " + excerpt(in.Reason)
@@ -108,8 +118,8 @@ func (in Pause) apply(f *Floor) {
 
 func (in Release) apply(f *Floor) {
 	for _, h := range f.sortedHolds() {
-		if h.Source == record.Stopping || cmp.Or(in.Source, h.Source) != h.Source ||
-			cmp.Or(in.Scope, h.Scope) != h.Scope || cmp.Or(in.Target, h.Target) != h.Target {
+		onTarget := in.Target == "" || in.Target == h.Target || h.Scope == record.OnRoom && roomTarget(in.Target) == h.Target
+		if h.Source == record.Stopping || cmp.Or(in.Source, h.Source) != h.Source || cmp.Or(in.Scope, h.Scope) != h.Scope || !onTarget {
 			continue
 		}
 		f.out.Released++

@@ -124,7 +124,7 @@ var mistakes = []struct{ name, text, want string }{
 		`10: agents.ada.channels[0].send_interval: it must be a duration with its unit, such as "500ms", or "0s" for no pacing`},
 	{"two mistakes in a channel", onIRC + "rooms = [\"ops\"]\nsasl_password = \"${SECRET}\"",
 		`7: agents.ada.channels[0]: irc: SASL user and SASL password go together; set both or neither` + "\n" +
-			`gavel.toml:7: agents.ada.channels[0]: rooms has "ops"; write each room like "#ops", with no space or comma`},
+			`gavel.toml:7: agents.ada.channels[0]: rooms has "ops"; write each room like "#ops", with no space or comma, and its key in room keys`},
 	{"id with no channel", ada + `operators = ["kim"]`,
 		`7: agents.ada.operators: "kim" is not an id: put its channel first, as in "irc:kim" or "local:kim"`},
 	{"id of a guest", strings.Replace(onIRC, "[[", "allow = [\"irc:~kim\"]\n[[", 1),

@@ -17,15 +17,6 @@ type File struct {
 	lines map[string]int
 }
 
-// A Model is a table under [models].
-type Model struct {
-	Provider        string `toml:"provider"`
-	Name            string `toml:"name"`
-	BaseURL         string `toml:"base_url"`
-	APIKey          string `toml:"api_key"`
-	MaxOutputTokens int    `toml:"max_output_tokens"`
-}
-
 // An Agent is a table under [agents].
 type Agent struct {
 	Model         string   `toml:"model"`

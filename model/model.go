@@ -42,6 +42,8 @@ const (
 type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text,omitempty"`
+	// Images are shown with a user message, before its text.
+	Images []Image `json:"images,omitempty"`
 	// Calls are the tools that an assistant message asks for.
 	Calls []Call `json:"calls,omitempty"`
 	// Results answer, in a user message, every call of the message before.
@@ -52,6 +54,14 @@ type Message struct {
 	// Stable says that later requests will begin with the same messages up to
 	// and including this one, so that they are worth caching.
 	Stable bool `json:"-"`
+}
+
+// An Image is a picture for the model to look at.
+type Image struct {
+	// MediaType is best one that every provider reads: image/png, image/jpeg or
+	// image/webp. Of an image that it cannot read, the model is told in words.
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
 }
 
 // A Tool is a function that the model may call.

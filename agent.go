@@ -3,14 +3,19 @@ package gavel
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/gate"
 	"github.com/gavel/gavel/internal/floor"
 	"github.com/gavel/gavel/internal/transcript"
+	"github.com/gavel/gavel/judge"
+	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/turn"
 )
 
@@ -20,15 +25,39 @@ type agent struct {
 	log          *slog.Logger
 	tools        []turn.Tool
 	instructions string
-	promptBytes  int
 	floorConfig  floor.Config
 	connections  []*connection
+
+	// drivers and judges are the first choice and then the fallbacks.
+	drivers                    []*choice[turn.Agent]
+	judges                     []*choice[judge.Judge]
+	contextTokens, judgeTokens int
+
+	// configured are the rules that the agent started with, before its own edits.
+	configured *gate.Rules
+	editing    sync.Mutex
 
 	// The rest belongs to the commit loop.
 	floor        *floor.Floor
 	attempts     map[floor.Attempt]*attempt
+	hearings     map[int64]context.CancelFunc
 	rules        *gate.Rules
-	gateProblems []string
+	gateWarnings []string
+	gateRefusal  error
+}
+
+// A choice is a driver, with what has been learnt of its model's tokens.
+type choice[Driver any] struct {
+	driver    Driver
+	estimator transcript.Estimator
+}
+
+func choices[Driver any](first Driver, fallbacks []Fallback[Driver]) (all []*choice[Driver], models []string) {
+	all = append(all, &choice[Driver]{driver: first})
+	for _, f := range fallbacks {
+		all, models = append(all, &choice[Driver]{driver: f.Driver}), append(models, f.Model)
+	}
+	return all, models
 }
 
 func (h *Host) newAgent(cfg Agent) (*agent, error) {
@@ -39,29 +68,49 @@ func (h *Host) newAgent(cfg Agent) (*agent, error) {
 	if err != nil {
 		return nil, err
 	}
+	rules, err := cfg.startingRules()
+	if err != nil {
+		return nil, err
+	}
 	limits := *cmp.Or(cfg.Limits, new(DefaultLimits()))
 	a := &agent{
 		Agent: cfg, log: h.log.With("agent", cfg.Name), tools: tools,
-		instructions: turn.Instructions(cfg.Name, cfg.Instructions, tools, cfg.Policy),
-		promptBytes:  limits.contextTokens(cfg.ContextTokens) * transcript.BytesPerToken,
-		attempts:     map[floor.Attempt]*attempt{},
-		rules:        cmp.Or(cfg.Gate, gate.Default()),
+		instructions:  turn.Instructions(cfg.Name, cfg.Instructions, tools, cfg.Policy),
+		contextTokens: limits.affordable(cmp.Or(cfg.ContextTokens, defaultContextTokens), minContextTokens),
+		attempts:      map[floor.Attempt]*attempt{}, hearings: map[int64]context.CancelFunc{},
+		configured: rules, rules: rules, gateWarnings: rules.Warnings(),
 	}
-	if cfg.GateFile != "" {
-		if a.rules, err = gate.Load(cfg.GateFile); err != nil {
-			return nil, err
-		}
-	}
-	a.gateProblems = a.rules.Warnings()
 	a.floorConfig = floor.Config{
-		Agent: cfg.Name, Model: cfg.Model, Operators: cfg.Operators, Allow: cfg.Allow,
-		Limits: floor.Limits(limits),
-		Policy: cfg.Policy, QuietFailures: cfg.QuietFailures, TurnBytes: a.promptBytes / 2,
+		Agent: cfg.Name, Model: cfg.Model, Operators: cfg.Operators, Allow: cfg.Allow, Limits: floor.Limits(limits),
+		Policy: cfg.Policy, QuietFailures: cfg.QuietFailures, Shared: cfg.SharedContext, Attentive: cfg.Attention,
+		TurnBytes: a.contextTokens * transcript.BytesPerToken / 2,
+	}
+	a.drivers, a.floorConfig.Fallbacks = choices(cfg.Driver, cfg.Fallbacks)
+	if j := cfg.Judge; j != nil {
+		a.judgeTokens = limits.affordable(cmp.Or(j.MaxInputTokens, judge.DefaultInputTokens), judge.MinInputTokens)
+		a.floorConfig.Judge = &floor.Judge{
+			SkipOnError: j.SkipOnError, Timeout: cmp.Or(j.Timeout, defaultJudgeTimeout), BatchBytes: a.judgeTokens * transcript.BytesPerToken / 4,
+		}
+		var fallbacks []string
+		if a.judges, fallbacks = choices(j.Driver, j.Fallbacks); j.Model != "" {
+			a.floorConfig.Judge.Models = append([]string{j.Model}, fallbacks...)
+		}
 	}
 	for _, c := range cfg.Channels {
 		a.connections = append(a.connections, newConnection(h, a, c))
 	}
 	return a, nil
+}
+
+// guard runs a driver's work, and sorts its error. A panic fails that work and no other.
+func (a *agent) guard(h *Host, work func() error) (failure *model.Error) {
+	defer func() {
+		if value := recover(); value != nil {
+			a.log.Debug("a driver panicked", "stack", string(debug.Stack()))
+			failure = h.classify(&model.Error{Kind: model.Permanent, Code: "panic", Err: fmt.Errorf("%v", value)})
+		}
+	}()
+	return h.classify(work())
 }
 
 func (a *agent) connection(channel string) *connection {
@@ -71,6 +120,12 @@ func (a *agent) connection(channel string) *connection {
 		}
 	}
 	return nil
+}
+
+// hasRoom reports whether a room's id names one of the agent's channels.
+func (a *agent) hasRoom(id string) bool {
+	channel, room, _ := strings.Cut(id, ":")
+	return room != "" && (channel == chat.Local || a.connection(channel) != nil)
 }
 
 // askRoomPrefix begins the name of a room made for one question to this agent alone.
@@ -87,34 +142,4 @@ func (a *agent) hears(owner string, conv chat.Conversation) bool {
 		return strings.HasPrefix(conv.Room, a.askRoomPrefix())
 	}
 	return a.Rooms == nil || slices.Contains(a.Rooms, conv.Room)
-}
-
-// followGate keeps the agent's rules in step with its file until ctx ends.
-func (h *Host) followGate(ctx context.Context, a *agent) {
-	var warnings []string // about the rules in force
-	gate.Watch(ctx, a.GateFile, func(rules *gate.Rules, refusal error) {
-		var problems []string
-		if refusal != nil {
-			a.log.Error("gate file refused; the rules in force stay", "error", refusal)
-			problems = []string{"the file was refused, and the rules in force stay: " + refusal.Error()}
-		} else {
-			warnings = rules.Warnings()
-			a.log.Info("gate file read", "file", a.GateFile, "rules", len(rules.Policies))
-			a.warnAbout(warnings)
-		}
-		_ = h.insist(ctx, func(r *round) error { // it fails only if the host is stopping
-			a.gateProblems = slices.Concat(problems, warnings)
-			if refusal == nil {
-				a.rules = rules
-				r.step(a, floor.Reload{Rules: rules})
-			}
-			return nil
-		})
-	})
-}
-
-func (a *agent) warnAbout(warnings []string) {
-	for _, warning := range warnings {
-		a.log.Warn("gate rules may not do what is meant", "warning", warning)
-	}
 }

@@ -3,10 +3,9 @@ package gavel
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
-	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/internal/floor"
@@ -25,10 +24,12 @@ type attempt struct {
 	cancel context.CancelFunc
 
 	// reading guards the view, whose window moves as prompts are built.
-	reading     sync.Mutex
-	view        transcript.View
-	woken       []*record.Message
-	promptBytes int
+	reading sync.Mutex
+	view    transcript.View
+	woken   []*record.Message
+	fit     transcript.Fit
+	// sent is the size of the model request in flight.
+	sent atomic.Int64
 
 	mu sync.Mutex
 	// notes are inputs that can wait to share a commit with the next one.
@@ -40,12 +41,14 @@ type attempt struct {
 
 func (h *Host) startAttempt(a *agent, start floor.Start) {
 	at := &attempt{host: h, agent: a, id: start.Attempt, view: transcript.View{
-		Source: h.store, Agent: a.Name, Conversation: start.Conversation, Budget: a.promptBytes,
-		Wakes: start.Wakes, Until: start.Until, PostPrefix: start.PostPrefix, Window: start.Window,
+		Source: h.store, Agent: a.Name, Conversation: start.Conversation, Shared: a.SharedContext,
+		Budget: a.contextTokens * transcript.BytesPerToken,
+		Wakes:  start.Wakes, Until: start.Until, PostPrefix: start.PostPrefix, Window: start.Window,
 	}}
+	at.fit = transcript.Fit{Estimator: &a.drivers[start.Model].estimator, Tokens: a.contextTokens}
 	at.ctx, at.cancel = context.WithCancel(h.loop.epoch)
 	a.attempts[at.id] = at
-	h.workers.Go(func() { at.end(at.run(start.Resume)) })
+	h.workers.Go(func() { at.end(at.run(start)) })
 	if c := a.connection(start.Channel); c != nil {
 		if typist, ok := c.channel.(chat.Typist); ok {
 			h.workers.Go(func() { typist.Typing(at.ctx, start.Conversation) })
@@ -60,24 +63,23 @@ func (a *agent) endAttempt(id floor.Attempt) {
 	}
 }
 
-// run gives the turn to the agent. A panic fails this turn and no other.
-func (at *attempt) run(resume bool) (final string, failure *model.Error) {
-	defer func() {
-		if value := recover(); value != nil {
-			at.agent.log.Debug("the agent panicked", "stack", string(debug.Stack()))
-			failure = at.host.classify(&model.Error{Kind: model.Permanent, Code: "panic", Err: fmt.Errorf("%v", value)})
+// run gives the turn to the agent.
+func (at *attempt) run(start floor.Start) (final string, failure *model.Error) {
+	failure = at.agent.guard(at.host, func() error {
+		t, err := at.prepare(start.Resume)
+		if err != nil {
+			return storeTrouble(err)
 		}
-	}()
-	t, err := at.prepare(resume)
-	if err != nil {
-		return "", at.host.classify(storeTrouble(err))
-	}
-	if final, err = at.agent.Driver.Run(at.ctx, t); err == nil {
-		if err = checkSize("the final text", len(final), record.MaxTextBytes); err != nil {
-			final = ""
+		text, err := at.agent.drivers[start.Model].driver.Run(at.ctx, t)
+		if err == nil {
+			err = checkSize("the final text", len(text), record.MaxTextBytes)
 		}
-	}
-	return at.host.clean(final), at.host.classify(err)
+		if err == nil {
+			final = at.host.clean(text)
+		}
+		return err
+	})
+	return final, failure
 }
 
 func (at *attempt) prepare(resume bool) (t *turn.Turn, err error) {
@@ -89,9 +91,7 @@ func (at *attempt) prepare(resume bool) (t *turn.Turn, err error) {
 	if at.woken, err = at.view.Woken(ctx); err != nil {
 		return nil, err
 	}
-	for _, m := range at.woken {
-		t.Messages = append(t.Messages, m.Message)
-	}
+	t.Messages = plain(at.woken)
 	if !resume {
 		return t, nil
 	}
@@ -121,7 +121,7 @@ func (at *attempt) end(final string, failure *model.Error) {
 	at.reading.Lock()
 	ended := floor.Ended{Attempt: at.id, Text: final, Err: failure, Window: at.view.Window}
 	at.reading.Unlock()
-	_ = insist(context.WithoutCancel(at.ctx), func() error { // it fails only if the host has stopped
+	_ = at.host.repeat(context.WithoutCancel(at.ctx), func() error { // it fails only if the host has stopped
 		return at.submit(func(r *round) error {
 			if at.ctx.Err() == nil {
 				at.agent.endAttempt(at.id)

@@ -1,18 +1,13 @@
 package gavel
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net"
-	"regexp"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/gate"
-	"github.com/gavel/gavel/internal/hint"
+	"github.com/gavel/gavel/judge"
 	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/store"
 	"github.com/gavel/gavel/turn"
@@ -47,8 +42,17 @@ type Agent struct {
 	// Model names the driver's model. Agents with the same Model honour each
 	// other's stated waits.
 	Model string
+	// Fallbacks take the turns, in order, while the model is held.
+	Fallbacks []Fallback[turn.Agent]
+	// Judge decides for judge rules. Without one they only debounce.
+	Judge *Judge
 
 	Instructions string
+	// SharedContext gives the agent one context, and one turn at a time, for all
+	// its conversations. What is said in one can then reach the others.
+	SharedContext bool
+	// Attention gives it tools to read and change its rules, sleep, and mute rooms.
+	Attention bool
 	// ContextTokens is how much of the conversation a turn is shown; 0 is 32,000.
 	ContextTokens int
 	// Tools are given besides Gavel's own.
@@ -58,7 +62,7 @@ type Agent struct {
 	AllowTools, DenyTools []string
 
 	// GateFile is a rule file, read again whenever it changes. Gate is fixed
-	// rules. With neither, the rules are [gate.Default].
+	// rules. With neither, the rules are [gate.Default] or [gate.DefaultWithJudge].
 	GateFile string
 	Gate     *gate.Rules
 
@@ -75,6 +79,30 @@ type Agent struct {
 	Policy turn.Policy
 	// QuietFailures keeps failure reports out of rooms. They are still logged and stored.
 	QuietFailures bool
+}
+
+// A Fallback is a driver to use while the models before it are held.
+type Fallback[Driver any] struct {
+	Model  string
+	Driver Driver
+}
+
+// Judge describes an agent's judge. Only Driver is required.
+type Judge struct {
+	// Driver decides. [judge.New] makes one of a model.
+	Driver judge.Judge
+	// Model and Fallbacks are as for an [Agent].
+	Model     string
+	Fallbacks []Fallback[judge.Judge]
+	// Instructions say what to wake for, for rules that have none of their own.
+	// With the default rules, setting them has all talk by people judged.
+	Instructions string
+	// SkipOnError leaves the agent be when the judge fails or is refused. By default it is woken.
+	SkipOnError bool
+	// Timeout is for one call; 0 is 20 seconds.
+	Timeout time.Duration
+	// MaxInputTokens bounds a request; 0 is 8,000, and the least is 4,000.
+	MaxInputTokens int
 }
 
 // Limits bound what an agent does. A limit of 0 is none. Days are UTC.
@@ -97,86 +125,19 @@ func DefaultLimits() Limits {
 
 const (
 	defaultContextTokens = 32_000
+	defaultJudgeTimeout  = 20 * time.Second
 	minContextTokens     = 500
 	// agentChannel begins the author ids of this host's agents, so no channel may have its name.
 	agentChannel = "agent"
 )
 
-// contextTokens keeps a prompt within half of a day's budget: one larger than
-// the whole would be held for ever.
-func (l Limits) contextTokens(wanted int) int {
-	tokens := int64(cmp.Or(wanted, defaultContextTokens))
+// affordable keeps a request within half of a day's budget: one larger than the
+// whole would be held for ever.
+func (l Limits) affordable(tokens, least int) int {
 	for _, budget := range []int64{l.DailyTokens, l.RoomDailyTokens} {
 		if budget > 0 {
-			tokens = min(tokens, max(budget/2, minContextTokens))
+			tokens = int(min(int64(tokens), max(budget/2, int64(least))))
 		}
 	}
-	return int(tokens)
-}
-
-var (
-	namePattern     = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]{0,63}$`)
-	toolNamePattern = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-)
-
-func (a *Agent) check() error {
-	switch {
-	case !namePattern.MatchString(a.Name):
-		return errors.New("a name is up to 64 letters, digits, hyphens and underscores")
-	case a.Driver == nil:
-		return errors.New("it has no driver")
-	case a.ContextTokens != 0 && a.ContextTokens < minContextTokens:
-		return fmt.Errorf("a context of %d tokens is too small: use at least %d", a.ContextTokens, minContextTokens)
-	case a.Gate != nil && a.GateFile != "":
-		return errors.New("it has both rules and a rule file: set only one")
-	}
-	if l := a.Limits; l != nil && min(l.DailyTokens, l.RoomDailyTokens, l.DailyTurns, l.AuthorTurns, int64(min(l.BotTurns, l.ConcurrentTurns))) < 0 {
-		return errors.New("a limit is negative: use 0 for no limit")
-	}
-	channels := []string{chat.Local}
-	for _, c := range a.Channels {
-		name := c.Name()
-		if !namePattern.MatchString(name) || name == agentChannel || slices.Contains(channels, name) {
-			return fmt.Errorf("the channel name %q is taken or is not a plain word: give the channel a name of its own", name)
-		}
-		channels = append(channels, name)
-	}
-	if slices.Contains(a.Operators, "*") {
-		return errors.New(`"*" would make everyone an operator: list their ids`)
-	}
-	for _, id := range slices.Concat(a.Operators, a.Allow) {
-		if channel, rest, _ := strings.Cut(id, ":"); id != "*" && (channel == "" || rest == "") {
-			return fmt.Errorf("the id %q does not name its channel: write it like %q", id, channels[len(channels)-1]+":"+channel+rest)
-		}
-	}
-	return nil
-}
-
-// tools returns Gavel's tools and the agent's own, less those that it may not use.
-func (a *Agent) tools() ([]turn.Tool, error) {
-	tools := append(turn.Builtin(), a.Tools...)
-	var names []string
-	for _, tool := range tools {
-		switch {
-		case !toolNamePattern.MatchString(tool.Name) || slices.Contains(names, tool.Name):
-			return nil, fmt.Errorf("the tool name %q is taken or is not a plain word", tool.Name)
-		case tool.Run == nil:
-			return nil, fmt.Errorf("the tool %q has no Run function", tool.Name)
-		case !slices.Contains([]turn.Effect{"", turn.Observe, turn.Act, turn.Reply, turn.Decline}, tool.Effect):
-			return nil, fmt.Errorf("the tool %q has the unknown effect %q", tool.Name, tool.Effect)
-		}
-		names = append(names, tool.Name)
-	}
-	for _, name := range slices.Concat(a.AllowTools, a.DenyTools) {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("there is no tool %q to allow or deny: %s", name, hint.DidYouMean(name, names))
-		}
-	}
-	tools = slices.DeleteFunc(tools, func(t turn.Tool) bool {
-		return slices.Contains(a.DenyTools, t.Name) || a.AllowTools != nil && !slices.Contains(a.AllowTools, t.Name)
-	})
-	if a.Policy.NoRelay && !slices.ContainsFunc(tools, func(t turn.Tool) bool { return t.Effect == turn.Reply }) {
-		return nil, fmt.Errorf("its final text is not relayed and it has no tool that replies: allow %s", turn.SendMessage)
-	}
-	return tools, nil
+	return tokens
 }

@@ -3,6 +3,7 @@ package gavel
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/gavel/gavel/chat"
@@ -45,13 +46,26 @@ func (h *Host) search(ctx context.Context, query string) ([]record.Message, erro
 // lookUp returns the message with this ref, or else those with this id.
 func (h *Host) lookUp(ctx context.Context, name string) ([]record.Message, error) {
 	if seq, ok := chat.ParseRef(name); ok {
-		if m, err := h.store.MessageAt(ctx, seq); err == nil {
+		if m, err := h.store.MessageAt(ctx, seq); err == nil && !m.Forgotten {
 			return []record.Message{*m}, nil
-		} else if !errors.Is(err, record.ErrNotFound) {
+		} else if err != nil && !errors.Is(err, record.ErrNotFound) {
 			return nil, err
 		}
 	}
-	return h.store.WithID(ctx, name, shownItems)
+	messages, err := h.store.WithID(ctx, name, shownItems)
+	return slices.DeleteFunc(messages, func(m record.Message) bool { return m.Forgotten }), err
+}
+
+// verdict returns nil for a call that has none, or whose messages are forgotten.
+func (h *Host) verdict(ctx context.Context, agent string, call int64) (*record.Verdict, error) {
+	if call == 0 {
+		return nil, nil
+	}
+	verdict, err := h.store.Verdict(ctx, agent, call)
+	if errors.Is(err, record.ErrNotFound) {
+		return nil, nil
+	}
+	return verdict, err
 }
 
 // Explain explains the message with this id in a local room.
@@ -59,12 +73,27 @@ func (h *Host) Explain(ctx context.Context, room, id string) (record.Explanation
 	m, err := h.store.Message(ctx, "", localRoom(room), id)
 	if err != nil {
 		return record.Explanation{}, err
+	} else if m.Forgotten {
+		return record.Explanation{}, record.Refuse(record.ErrNotFound, "that message has been forgotten")
 	}
 	return h.explain(ctx, m)
 }
 
 func (h *Host) explain(ctx context.Context, m *record.Message) (record.Explanation, error) {
 	stories, err := h.store.Stories(ctx, m.Seq)
+	if err != nil {
+		return record.Explanation{}, err
+	}
+	for agent, story := range stories {
+		for _, step := range story.Steps {
+			if verdict, err := h.verdict(ctx, agent, step.Call); err != nil {
+				return record.Explanation{}, err
+			} else if verdict != nil {
+				story.Verdicts = append(story.Verdicts, *verdict)
+			}
+		}
+		stories[agent] = story
+	}
 	for _, a := range h.agents {
 		// Storing this for every agent outside the room would cost a row each.
 		if _, heard := stories[a.Name]; !heard && m.Channel == chat.Local {
@@ -72,7 +101,7 @@ func (h *Host) explain(ctx context.Context, m *record.Message) (record.Explanati
 			stories[a.Name] = record.Story{State: record.Deferred, Steps: []record.Step{step}}
 		}
 	}
-	return record.Explanation{Message: *m, Agents: stories}, err
+	return record.Explanation{Message: *m, Agents: stories}, nil
 }
 
 // Healthy returns nil if the host is running and its store works.
@@ -85,7 +114,7 @@ func (h *Host) Status(ctx context.Context) (status record.Status, err error) {
 	err = h.submit(ctx, func(*round) error {
 		for _, a := range h.agents {
 			s := a.floor.Status()
-			s.GateProblems = append([]string{}, a.gateProblems...)
+			s.GateProblems = a.gateProblems()
 			status.Agents = append(status.Agents, s)
 		}
 		return nil
@@ -98,6 +127,11 @@ func (h *Host) Status(ctx context.Context) (status record.Status, err error) {
 		s.Channels = []record.ChannelStatus{}
 		for _, c := range a.connections {
 			s.Channels = append(s.Channels, c.status())
+		}
+		for j, rule := range s.Rules {
+			if s.Rules[j].Last, err = h.verdict(ctx, a.Name, rule.LastCall); err != nil {
+				return record.Status{}, err
+			}
 		}
 		if s.Failed, err = h.store.Failed(ctx, a.Name, shownItems); err != nil {
 			return record.Status{}, err

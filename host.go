@@ -45,10 +45,11 @@ type Host struct {
 	listener net.Listener
 	api      *api.Server
 
-	ran      atomic.Bool
-	loop     loop
-	watchers watchers
-	workers  workers
+	ran        atomic.Bool
+	loop       loop
+	watchers   watchers
+	forgetting sync.Mutex
+	workers    workers
 }
 
 // New checks the config and reads the agents' rule files.
@@ -103,7 +104,7 @@ func (h *Host) Run(ctx context.Context) error {
 		if a.GateFile != "" {
 			services.Go(func() { h.followGate(work, a) })
 		} else {
-			a.warnAbout(a.gateProblems)
+			a.warnAbout(a.configured.Warnings())
 		}
 		for _, c := range a.connections {
 			services.Go(func() { c.run(work) })
@@ -149,10 +150,7 @@ func (h *Host) drain(ctx context.Context) {
 	case <-time.After(shutdownGrace):
 		h.log.Warn("stopping with work unfinished; the next start takes it up")
 	}
-	_ = h.submit(ctx, func(r *round) error {
-		r.stepAll(floor.Halt{})
-		return nil
-	})
+	_ = h.tellAll(ctx, floor.Halt{})
 }
 
 // named returns the agent with this name, or all of them for "".

@@ -77,7 +77,10 @@ func (r *round) add(m *record.Message, from origin) {
 		if !floor.Inert(a.Name, m) {
 			in.Seat = r.seat(a, m.Conversation)
 		}
-		r.decide(a, in)
+		if r.decide(a, in).Bar {
+			m.Barred = true
+			r.tx.Revise(m)
+		}
 	}
 }
 
@@ -90,7 +93,7 @@ func (r *round) revise(change *record.Message) error {
 	m := r.tx.Message(change.Owner, change.Conversation, change.ID)
 	deleting := change.Kind == chat.KindDelete
 	switch {
-	case m == nil, m.Kind == chat.KindEdit, m.Deleted && !deleting:
+	case m == nil, m.Kind == chat.KindEdit, m.Forgotten, m.Deleted && !deleting:
 		return record.Refuse(record.ErrNotFound, "there is no message %q in room %q", change.ID, change.Room)
 	case m.Agent != "" && !deleting:
 		return record.Refuse(record.ErrConflict, "message %q is by agent %s, and cannot be edited", change.ID, m.Agent)
@@ -99,12 +102,10 @@ func (r *round) revise(change *record.Message) error {
 	}
 
 	correction := &record.Message{Owner: m.Owner, Message: chat.Message{
-		ID: floor.PostIDPrefix + "edit." + chat.Ref(m.Seq), Conversation: m.Conversation, Kind: chat.KindEdit,
+		ID: correctionID(m), Conversation: m.Conversation, Kind: chat.KindEdit,
 		Author: m.Author, Text: change.Text, ReplyTo: m.ID, Time: r.now,
 	}}
-	if earlier := r.tx.Message(m.Owner, m.Conversation, correction.ID); earlier != nil {
-		r.tx.Remove(earlier.Seq)
-	}
+	r.removeCorrection(m)
 	if m.Text, m.Edited = change.Text, !deleting; deleting {
 		m.Text, m.Deleted = "", true
 	}
@@ -118,8 +119,17 @@ func (r *round) revise(change *record.Message) error {
 			seen = true
 		}
 	}
-	if seen {
+	if seen && !m.Barred {
 		r.add(correction, origin{})
 	}
 	return nil
+}
+
+// A message has at most one correction, which is found by its id.
+func correctionID(m *record.Message) string { return floor.PostIDPrefix + "edit." + chat.Ref(m.Seq) }
+
+func (r *round) removeCorrection(m *record.Message) {
+	if correction := r.tx.Message(m.Owner, m.Conversation, correctionID(m)); correction != nil {
+		r.tx.Remove(correction.Seq)
+	}
 }

@@ -89,10 +89,10 @@ func (h *Host) submit(ctx context.Context, run func(*round) error) error {
 // insist is submit for a request that is safe to repeat, and must not be lost
 // to a failing store.
 func (h *Host) insist(ctx context.Context, run func(*round) error) error {
-	return insist(ctx, func() error { return h.submit(ctx, run) })
+	return h.repeat(ctx, func() error { return h.submit(ctx, run) })
 }
 
-func insist(ctx context.Context, submit func() error) error {
+func (h *Host) repeat(ctx context.Context, submit func() error) error {
 	for {
 		err := submit()
 		if !errors.Is(err, record.ErrUnavailable) || errors.Is(err, errStopped) {
@@ -100,6 +100,8 @@ func insist(ctx context.Context, submit func() error) error {
 		}
 		select {
 		case <-time.After(firstReloadWait):
+		case <-h.loop.stopped:
+			return errStopped
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -199,6 +201,7 @@ func (h *Host) load(ctx context.Context) error {
 	h.loop.epoch, h.loop.endEpoch = context.WithCancel(ctx)
 	r := h.beginRound()
 	for _, a := range h.agents {
+		r.restoreRules(a)
 		a.floor = floor.New(a.floorConfig, a.rules)
 		if h.loop.quiet != nil {
 			r.decide(a, floor.Stop{})
@@ -232,6 +235,7 @@ func (h *Host) commit(r *round) error {
 	for _, a := range h.agents {
 		a.floor = nil
 		clear(a.attempts)
+		clear(a.hearings)
 	}
 	return l.broken
 }

@@ -71,7 +71,7 @@ func (r *round) relay() {
 		}
 		for _, hold := range d.Shared {
 			for _, other := range r.host.agents {
-				if other != d.agent && other.Model != "" && other.Model == d.agent.Model {
+				if other != d.agent && hold.Target != "" {
 					r.decide(other, floor.WaitStated{Hold: hold})
 				}
 			}
@@ -125,6 +125,10 @@ func (h *Host) perform(a *agent, action floor.Action) {
 		h.startAttempt(a, action)
 	case floor.Cancel:
 		a.endAttempt(action.Attempt)
+	case floor.Ask:
+		h.startHearing(a, action)
+	case floor.HangUp:
+		a.endHearing(action.Call)
 	case floor.Answer:
 		if at := a.attempts[action.Attempt]; at != nil {
 			at.answer(action.Call, action.Err)

@@ -3,6 +3,7 @@ package gavel
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/internal/floor"
@@ -20,12 +21,18 @@ var _ turn.Host = (*attempt)(nil)
 func (at *attempt) Prompt(ctx context.Context, shorter bool) ([]model.Message, error) {
 	at.reading.Lock()
 	defer at.reading.Unlock()
-	limit := at.view.Budget
-	if shorter && at.promptBytes > 0 {
-		limit = at.promptBytes / 2
+	var limit int
+	again := true
+	if shorter && at.fit.Built > 0 {
+		limit, again = at.fit.Shorter()
+	} else {
+		limit = at.fit.Limit()
 	}
 	prompt, err := at.view.Prompt(context.WithoutCancel(ctx), at.woken, limit)
-	at.promptBytes = transcript.Size(model.Request{Messages: prompt})
+	at.fit.Built = transcript.Size(model.Request{Messages: prompt})
+	if err == nil && !again { // the window has still moved on, for the next turn's sake
+		return nil, turn.ErrShortest
+	}
 	return prompt, storeTrouble(err)
 }
 
@@ -49,7 +56,9 @@ func (at *attempt) Post(ctx context.Context, callID string, kind chat.Kind, text
 		if err != nil {
 			return fmt.Errorf("reply_to: %w", err)
 		}
-		speak.ReplyTo = answered.ID
+		if answered.Kind != chat.KindTimer { // which the room has never seen
+			speak.ReplyTo = answered.ID
+		}
 	}
 	fate := make(chan error, 1)
 	err := at.submit(func(r *round) error {
@@ -87,15 +96,21 @@ func (at *attempt) End(_ context.Context, call turn.Call, result turn.Result, ef
 	return at.tell(floor.ToolEnded{Attempt: at.id, Call: call, Result: result, Effect: effect, Began: begun})
 }
 
+func (at *attempt) WakeAfter(delay time.Duration, reason string) {
+	at.note(floor.SetTimer{Attempt: at.id, After: delay, Reason: at.host.clean(reason)})
+}
+
 func (at *attempt) Save(progress []byte) {
 	at.note(floor.Saved{Attempt: at.id, Progress: []byte(at.host.redact(string(progress)))})
 }
 
 func (at *attempt) Reserve(_ context.Context, req model.Request) error {
-	return at.tell(floor.Reserve{Attempt: at.id, Tokens: int64(transcript.Size(req)/transcript.BytesPerToken + 1)})
+	at.sent.Store(int64(transcript.Size(req)))
+	return at.tell(floor.Reserve{Attempt: at.id, Tokens: at.fit.Estimator.Ratio().Tokens(req)})
 }
 
 func (at *attempt) Spend(usage model.Usage, succeeded bool) {
+	at.fit.Estimator.Observe(int(at.sent.Load()), usage)
 	at.note(floor.Spent{Attempt: at.id, Tokens: usage.Cost(), Succeeded: succeeded})
 }
 

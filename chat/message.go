@@ -58,6 +58,7 @@ const (
 	KindEdit       Kind = "edit"       // Text replaces that of the message with this ID
 	KindDelete     Kind = "delete"     // the message with this ID is gone
 	KindInvitation Kind = "invitation" // Author invites the agent into the room
+	KindTimer      Kind = "timer"      // an agent's own timer has run out; no one else sees it
 	KindGap        Kind = "gap"        // messages may have been missed; Text says when and why
 )
 

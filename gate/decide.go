@@ -37,6 +37,9 @@ func (r *Rules) Decide(now time.Time, ev *Event, counters Counters) Decision {
 		if !rule.Match.matches(ev, &text) {
 			continue
 		}
+		if ev.Matched != nil {
+			ev.Matched(rule)
+		}
 		action := rule.apply(now, ev, counters)
 		if action != Ignore {
 			return Decision{action, rule, passed.before(rule.reasons.accepted)}

@@ -41,6 +41,8 @@ type Event struct {
 	Paths []string
 	// Metadata returns the value for a key, or nil. It may itself be nil.
 	Metadata func(key string) any
+	// Matched, if set, is told of each rule that matches, passthrough rules too.
+	Matched func(*Rule)
 }
 
 func (ev *Event) metadata(key string) any {

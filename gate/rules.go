@@ -9,7 +9,6 @@ package gate
 
 import (
 	"crypto/sha256"
-	_ "embed" // for the default rules
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -78,19 +77,6 @@ type Behavior struct {
 	// KeyBy names the metadata by which a [RateLimit] or [PassiveSample] rule
 	// keeps separate counters.
 	KeyBy string
-}
-
-//go:embed default.json
-var defaultFile []byte
-
-// Default returns the rules for an agent that has no file: an addressed message
-// wakes it at once, a follow-up after a short pause, and nothing else does.
-func Default() *Rules {
-	rules, err := Parse(defaultFile)
-	if err != nil {
-		panic("gate: default.json:" + err.Error())
-	}
-	return rules
 }
 
 // Signature returns a short text that changes exactly when the behavior of a

@@ -21,6 +21,10 @@ type Changes struct {
 	// JournalsDone are the turns whose journals are no longer needed.
 	JournalsDone []string
 
+	// Docket is nil if it has not changed.
+	Docket   *Docket
+	Verdicts []Verdict
+
 	Alerts []Alert
 }
 
@@ -46,10 +50,12 @@ type Alias struct {
 type Work struct {
 	// Latest is the newest stored message.
 	Latest int64
-	// Seats are those that Wakes and Posts are in.
+	// Seats are those that Wakes and Posts are in, those whose timers are set,
+	// and that of a shared context.
 	Seats    []Seat
 	Wakes    []Wake // oldest first
 	Posts    []Post // in order within each conversation
 	Holds    []Hold
 	Counters []Counter
+	Docket   Docket
 }

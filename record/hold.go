@@ -3,6 +3,7 @@ package record
 import (
 	"time"
 
+	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/gate"
 )
 
@@ -27,10 +28,16 @@ const (
 	TokensSpent Source = "daily-tokens" // the agent's budget, or a room's
 	TurnsSpent  Source = "daily-turns"
 	Stopping    Source = "stopping"
+	Maintenance Source = "maintenance" // messages are being forgotten
+	Program     Source = "program"     // by the program that embeds Gavel
+	// These two are the agent's own doing. They hold no turn or call: what would
+	// wake the agent is deferred.
+	Asleep Source = "sleep"
+	Muted  Source = "mute"
 )
 
 // Sources lists every source.
-var Sources = []Source{Paused, StatedWait, Outage, TokensSpent, TurnsSpent, Stopping}
+var Sources = []Source{Paused, StatedWait, Outage, TokensSpent, TurnsSpent, Stopping, Maintenance, Program, Asleep, Muted}
 
 // A HoldKey tells an agent's holds apart.
 type HoldKey struct {
@@ -47,6 +54,8 @@ type Hold struct {
 	Since  time.Time `json:"since"`
 	// Until is zero for a hold with no end.
 	Until time.Time `json:"until,omitzero"`
+	// Wakes is the conversation in which the agent is woken when a sleep runs out.
+	Wakes chat.Conversation `json:"wakes,omitzero"`
 }
 
 // Outlasts reports whether h ends after other.
@@ -56,7 +65,7 @@ func (h Hold) Outlasts(other Hold) bool {
 
 // A CounterKey tells an agent's counters apart.
 type CounterKey struct {
-	// Kind is "rule", "author", or the [Source] of the hold that the counter leads to.
+	// Kind is "rule", "tally", "author", or the [Source] of the hold that the counter leads to.
 	Kind string `json:"kind"`
 	// Name is the rule's name, the author's id or the room's id.
 	Name string `json:"name,omitempty"`
@@ -75,6 +84,8 @@ type Counter struct {
 
 	Bucket    gate.Counter `json:"bucket,omitzero"`
 	Signature string       `json:"signature,omitempty"`
+
+	Tally Tally `json:"tally,omitzero"`
 
 	// Recent holds pairs of a Unix minute and the turns woken in it.
 	Recent [][2]int64 `json:"recent,omitempty"`

@@ -24,6 +24,20 @@ type Message struct {
 	Edited     bool   `json:"edited,omitempty"`
 	// Deleted messages have no text, and appear in no prompt.
 	Deleted bool `json:"deleted,omitempty"`
+	// Forgotten messages are deleted, and have no author or story either.
+	Forgotten bool `json:"forgotten,omitempty"`
+	// Barred messages are from people who may not reach the agent, and appear in no prompt.
+	Barred bool `json:"barred,omitempty"`
+}
+
+// A Selection is the messages that match each of its fields that is set.
+type Selection struct {
+	// Messages are refs or ids.
+	Messages []string `json:"messages,omitempty"`
+	// Room and Author are ids that name their channel.
+	Room   string    `json:"room,omitempty"`
+	Author string    `json:"author,omitempty"`
+	Before time.Time `json:"before,omitzero"`
 }
 
 // Owner returns the [Message.Owner] of what the agent hears in a conversation.
@@ -61,6 +75,7 @@ const (
 // The final states.
 const (
 	Deferred  State = "deferred" // woke no one; stays in the agent's context
+	Passed    State = "passed"   // the judge said to wait; stays there too
 	Replied   State = "replied"
 	Declined  State = "declined"
 	Acted     State = "acted"
@@ -75,7 +90,7 @@ func (s State) Open() bool { return s == Pending || s == Held || s == Running }
 
 // Retryable reports whether an operator may run a message in this state again.
 func (s State) Retryable() bool {
-	return slices.Contains([]State{Failed, Cancelled, Deferred, Declined}, s)
+	return slices.Contains([]State{Failed, Cancelled, Deferred, Passed, Declined}, s)
 }
 
 // A Step is one thing that happened to a message.
@@ -84,6 +99,8 @@ type Step struct {
 	// State is the state that the step led to, or empty if it changed none.
 	State State  `json:"state,omitempty"`
 	Text  string `json:"text"`
+	// Call is the number of the call to the judge whose verdict this is.
+	Call int64 `json:"call,omitempty"`
 }
 
 // A Story is a message's state with one agent, and the steps that led to it.
@@ -91,6 +108,8 @@ type Story struct {
 	State State  `json:"state"`
 	Turn  string `json:"turn,omitempty"` // the latest that took the message
 	Steps []Step `json:"steps"`
+	// Verdicts are those that the steps tell of. Only an [Explanation] has them.
+	Verdicts []Verdict `json:"verdicts,omitempty"`
 }
 
 // An Explanation says why each agent did what it did with a message.
@@ -118,6 +137,10 @@ type Wake struct {
 	// Batch names the rule that is collecting it; Turn, the turn that took it.
 	Batch string `json:"batch,omitempty"`
 	Turn  string `json:"turn,omitempty"`
+	// Due says that its batch has ended, and is for the judge.
+	Due bool `json:"due,omitempty"`
+	// Timer says that it is the agent's own timer, for which no room is waiting.
+	Timer bool `json:"timer,omitempty"`
 	// Crashes counts the attempts at it that a crash cut short.
 	Crashes int `json:"crashes,omitempty"`
 	// Deleted says that it was deleted during its turn.

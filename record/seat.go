@@ -9,6 +9,9 @@ import (
 
 // A Seat is one agent's state in one conversation. It refers to no message but
 // by number, so its size does not grow with the backlog.
+//
+// An agent with one context for all its conversations keeps its windows, Seen
+// and Failure in the seat of the zero Conversation.
 type Seat struct {
 	chat.Conversation
 	// Version counts the seat's changes.
@@ -17,17 +20,25 @@ type Seat struct {
 	Serial int64 `json:"serial,omitempty"`
 
 	Batches []Batch `json:"batches,omitempty"`
+	Cases   []Case  `json:"cases,omitempty"`
 	Turn    *Turn   `json:"turn,omitempty"`
 	// Askers are the authors who woke the latest turn.
 	Askers []string `json:"askers,omitempty"`
 	// Failure is the last turn, if it failed.
 	Failure *Failure `json:"failure,omitempty"`
 
-	Window Window `json:"window,omitzero"`
+	Window      Window `json:"window,omitzero"`
+	JudgeWindow Window `json:"judge_window,omitzero"`
 	// Seen is the newest message that a turn may have been shown.
 	Seen int64 `json:"seen,omitempty"`
 	// Noticed is the newest message that a notice of delay has covered.
 	Noticed int64 `json:"noticed,omitempty"`
+
+	// WakeAt is when the agent asked to be woken, and WakeFor why.
+	WakeAt  time.Time `json:"wake_at,omitzero"`
+	WakeFor string    `json:"wake_for,omitempty"`
+	// ToldAsleep is the start of the last sleep that the conversation was told of.
+	ToldAsleep time.Time `json:"told_asleep,omitzero"`
 
 	// SendAfter is the end of the wait that the platform last stated.
 	SendAfter time.Time `json:"send_after,omitzero"`
@@ -49,6 +60,9 @@ type Batch struct {
 	Signature string    `json:"signature"`
 	Due       time.Time `json:"due"`
 	Deadline  time.Time `json:"deadline"`
+	// Judge says that the rule is a judge rule, and Instructions are its latest.
+	Judge        bool   `json:"judge,omitempty"`
+	Instructions string `json:"instructions,omitempty"`
 }
 
 // A Window is the part of a conversation that prompts show.

@@ -25,6 +25,14 @@ type AgentStatus struct {
 	Unsent int    `json:"unsent"`
 	Holds  []Hold `json:"holds"`
 
+	// Coming are the soonest wakes on their way.
+	Coming []Coming     `json:"coming"`
+	Rules  []RuleStatus `json:"rules"`
+	// Refusal says why the judge is not being asked, while that lasts.
+	Refusal *Refusal `json:"refusal,omitempty"`
+	// JudgeProblem is set from the judge's third error in a row until its next verdict.
+	JudgeProblem string `json:"judge_problem,omitempty"`
+
 	TokensToday Spending `json:"tokens_today"`
 	TurnsToday  Spending `json:"turns_today"`
 
@@ -33,6 +41,19 @@ type AgentStatus struct {
 	Channels []ChannelStatus `json:"channels"`
 	// GateProblems are the gate file's error, if it was refused, and its warnings.
 	GateProblems []string `json:"gate_problems"`
+}
+
+// RuleStatus is how one gate rule is doing. Rules of one name count together.
+type RuleStatus struct {
+	Name string `json:"name"`
+	// Behavior is "removed" for a rule whose last batches are still going through.
+	Behavior string `json:"behavior"`
+	Tally
+	// Pending, Judging and Held count the messages of its batches.
+	Pending int      `json:"pending"`
+	Judging int      `json:"judging"`
+	Held    int      `json:"held"`
+	Last    *Verdict `json:"last,omitempty"`
 }
 
 // Spending is the use of a daily budget. A limit of 0 is none.

@@ -38,7 +38,7 @@ func (tx *Tx) Add(m *record.Message) (added bool) {
 	return true
 }
 
-// Revise stores a message's new Text, Edited and Deleted.
+// Revise stores a message's new Text, Edited, Deleted and Barred.
 func (tx *Tx) Revise(m *record.Message) {
 	tx.exec(`UPDATE messages SET text = $2, flags = $3 WHERE seq = $1`, m.Seq, m.Text, flagsOf(m))
 }
@@ -76,6 +76,8 @@ func (r reader) MessageAt(ctx context.Context, seq int64) (*record.Message, erro
 type Span struct {
 	Owner string
 	chat.Conversation
+	// HeardBy, if set, makes it a stretch of all that this agent has heard instead.
+	HeardBy string
 	// After and Before are exclusive. A Before of 0 is the end.
 	After, Before int64
 }
@@ -83,6 +85,10 @@ type Span struct {
 func (s Span) where() (string, []any) {
 	if s.Before == 0 {
 		s.Before = math.MaxInt64
+	}
+	if s.HeardBy != "" {
+		return `seq > $1 AND seq < $2 AND EXISTS (SELECT 1 FROM stories s WHERE s.seq = messages.seq AND s.agent = $3)`,
+			[]any{s.After, s.Before, s.HeardBy}
 	}
 	where := inRoom + ` AND thread = $4 AND seq > $5 AND seq < $6`
 	if s.Thread != "" {
@@ -96,8 +102,11 @@ func (s Span) where() (string, []any) {
 func (r reader) Back(ctx context.Context, span Span, yield func(*record.Message) bool) error {
 	where, args := span.where()
 	row := messageRow{Message: record.Message{Owner: span.Owner, Message: chat.Message{Conversation: span.Conversation}}}
-	targets := row.spanTargets()
-	return r.each(ctx, `SELECT `+spanColumns+` FROM messages WHERE `+where+` ORDER BY seq DESC`, args, func(rows *sql.Rows) error {
+	columns, targets := spanColumns, row.spanTargets()
+	if span.HeardBy != "" {
+		columns, targets = messageColumns, row.messageTargets()
+	}
+	return r.each(ctx, `SELECT `+columns+` FROM messages WHERE `+where+` ORDER BY seq DESC`, args, func(rows *sql.Rows) error {
 		m, err := row.scan(rows, targets)
 		if err == nil && !yield(m) {
 			return errEnough
@@ -107,18 +116,18 @@ func (r reader) Back(ctx context.Context, span Span, yield func(*record.Message)
 }
 
 // Count returns how many of the span's messages an agent may be shown: all but
-// deleted ones, invitations, and Gavel's own notices.
+// deleted and barred ones, invitations, and Gavel's own notices and timers.
 func (r reader) Count(ctx context.Context, span Span) (count int64, err error) {
 	where, args := span.where()
 	err = r.each(ctx, `SELECT COUNT(*) FROM messages WHERE `+where+`
-		AND flags & $7 = 0 AND kind <> 'invitation' AND (agent = '' OR kind = 'reply')`,
-		append(args, flagDeleted), func(rows *sql.Rows) error { return rows.Scan(&count) })
+		AND flags & `+strconv.Itoa(flagDeleted|flagBarred)+` = 0 AND kind <> 'invitation' AND (agent = '' OR kind = 'reply')`,
+		args, func(rows *sql.Rows) error { return rows.Scan(&count) })
 	return count, err
 }
 
 // Room returns what was said in a local room after a Seq, threads included, oldest first.
 func (r reader) Room(ctx context.Context, room string, after int64, limit int) ([]record.Message, error) {
-	return r.all(ctx, selectMessages+inRoom+` AND seq > $4 AND flags & $5 = 0 AND kind <> 'edit' ORDER BY seq LIMIT $6`,
+	return r.all(ctx, selectMessages+inRoom+` AND seq > $4 AND flags & $5 = 0 AND kind NOT IN ('edit', 'timer') ORDER BY seq LIMIT $6`,
 		"", chat.Local, room, after, flagDeleted, limit)
 }
 

@@ -16,6 +16,8 @@ const (
 	flagBackfill
 	flagEdited
 	flagDeleted
+	flagForgotten
+	flagBarred
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 )
 
 func flagsOf(m *record.Message) (flags int64) {
-	for bit, set := range [...]bool{m.Author.Bot, m.Author.Guest, m.Backfill, m.Edited, m.Deleted} {
+	for bit, set := range [...]bool{m.Author.Bot, m.Author.Guest, m.Backfill, m.Edited, m.Deleted, m.Forgotten, m.Barred} {
 		if set {
 			flags |= 1 << bit
 		}
@@ -61,6 +63,7 @@ func (r *messageRow) scan(rows *sql.Rows, targets []any) (*record.Message, error
 	m.Time = time.UnixMicro(r.at).UTC()
 	m.Author.Bot, m.Author.Guest = r.flags&flagBot != 0, r.flags&flagGuest != 0
 	m.Backfill, m.Edited, m.Deleted = r.flags&flagBackfill != 0, r.flags&flagEdited != 0, r.flags&flagDeleted != 0
+	m.Forgotten, m.Barred = r.flags&flagForgotten != 0, r.flags&flagBarred != 0
 	if r.tags != "" {
 		m.Tags = strings.Split(r.tags, "\n")
 	}

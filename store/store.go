@@ -19,6 +19,8 @@ type Dialect struct {
 	Clustered string
 	// Begin starts a transaction that will write.
 	Begin string
+	// Scrub, if set, empties any log of the database's that keeps old rows.
+	Scrub func(context.Context, *sql.Conn) error
 }
 
 // A Store has one writer, through [Store.Begin], and any number of readers, who

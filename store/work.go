@@ -19,9 +19,13 @@ const (
 	postItem    = "post"
 	holdItem    = "hold"
 	counterItem = "counter"
+	docketItem  = "docket"
+	editsItem   = "edits"
 	cursorItem  = "cursor:"
 	latestItem  = "latest" // of no agent
 )
+
+const selectItems = `SELECT data FROM items WHERE agent = $1 AND kind = $2 ORDER BY name`
 
 // Apply stores what one of the agent's decisions changed.
 func (tx *Tx) Apply(agent string, c record.Changes) {
@@ -59,6 +63,12 @@ func (tx *Tx) Apply(agent string, c record.Changes) {
 	for _, turn := range c.JournalsDone {
 		tx.exec(`DELETE FROM journal WHERE agent = $1 AND turn = $2`, agent, turn)
 	}
+	if c.Docket != nil {
+		tx.putItem(agent, docketItem, "", tx.encode(c.Docket))
+	}
+	for _, v := range c.Verdicts {
+		tx.exec(`INSERT INTO verdicts (agent, n, data) VALUES ($1, $2, $3)`, agent, v.Call, tx.encode(v))
+	}
 	for _, a := range c.Alerts {
 		tx.exec(`INSERT INTO alerts (at, agent, text) VALUES ($1, $2, $3)`, a.At.UnixMicro(), a.Agent, a.Text)
 	}
@@ -67,10 +77,14 @@ func (tx *Tx) Apply(agent string, c record.Changes) {
 // putSeat fails unless the seat follows the stored version, so that a stale
 // floor can never overwrite a newer one's work.
 func (tx *Tx) putSeat(agent string, seat record.Seat) {
-	changed := tx.exec(`INSERT INTO seats (agent, channel, room, thread, version, data) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (room, thread, channel, agent) DO UPDATE SET version = excluded.version, data = excluded.data
+	timed := 1
+	if seat.WakeAt.IsZero() {
+		timed = 0
+	}
+	changed := tx.exec(`INSERT INTO seats (agent, channel, room, thread, version, timed, data) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (room, thread, channel, agent) DO UPDATE SET version = excluded.version, timed = excluded.timed, data = excluded.data
 		WHERE seats.version = excluded.version - 1`,
-		agent, seat.Channel, seat.Room, seat.Thread, seat.Version, tx.encode(seat))
+		agent, seat.Channel, seat.Room, seat.Thread, seat.Version, timed, tx.encode(seat))
 	if changed == 0 && tx.err == nil {
 		tx.err = fmt.Errorf("the seat of %s in %s is not at version %d", agent, seat.Conversation, seat.Version-1)
 	}
@@ -101,19 +115,26 @@ func (tx *Tx) Seat(agent string, conv chat.Conversation) *record.Seat {
 // Work returns what the agent has open, and nothing else, however much is stored.
 func (tx *Tx) Work(agent string) record.Work {
 	work := read(tx, func(ctx context.Context, r reader) (work record.Work, _ error) {
-		const items = `SELECT data FROM items WHERE agent = $1 AND kind = $2 ORDER BY name`
-		var errs [4]error
+		var errs [6]error
+		var dockets []record.Docket
 		work.Wakes, errs[0] = decodeAll[record.Wake](ctx, r.statements,
 			`SELECT wake FROM stories WHERE agent = $1 AND wake IS NOT NULL ORDER BY seq`, agent)
-		work.Posts, errs[1] = decodeAll[record.Post](ctx, r.statements, items, agent, postItem)
-		work.Holds, errs[2] = decodeAll[record.Hold](ctx, r.statements, items, agent, holdItem)
-		work.Counters, errs[3] = decodeAll[record.Counter](ctx, r.statements, items, agent, counterItem)
+		work.Posts, errs[1] = decodeAll[record.Post](ctx, r.statements, selectItems, agent, postItem)
+		work.Holds, errs[2] = decodeAll[record.Hold](ctx, r.statements, selectItems, agent, holdItem)
+		work.Counters, errs[3] = decodeAll[record.Counter](ctx, r.statements, selectItems, agent, counterItem)
+		work.Seats, errs[4] = decodeAll[record.Seat](ctx, r.statements, `SELECT data FROM seats WHERE agent = $1 AND timed = 1`, agent)
+		if dockets, errs[5] = decodeAll[record.Docket](ctx, r.statements, selectItems, agent, docketItem); len(dockets) > 0 {
+			work.Docket = dockets[0]
+		}
 		return work, errors.Join(errs[:]...)
 	})
 	work.Latest = tx.store.latest.Load()
 	slices.SortStableFunc(work.Posts, func(a, b record.Post) int { return cmp.Compare(a.Serial, b.Serial) })
 
 	loaded := map[chat.Conversation]bool{}
+	for _, seat := range work.Seats {
+		loaded[seat.Conversation] = true
+	}
 	load := func(conv chat.Conversation) {
 		if loaded[conv] {
 			return
@@ -123,6 +144,7 @@ func (tx *Tx) Work(agent string) record.Work {
 			work.Seats = append(work.Seats, *seat)
 		}
 	}
+	load(chat.Conversation{})
 	for _, w := range work.Wakes {
 		load(w.Conversation)
 	}

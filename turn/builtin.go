@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/gavel/gavel/chat"
 )
@@ -20,6 +22,7 @@ const (
 const (
 	defaultHistory = 30
 	maxHistory     = 200
+	maxWakeSeconds = 3600
 )
 
 type sendArguments struct {
@@ -28,7 +31,8 @@ type sendArguments struct {
 }
 
 type declineArguments struct {
-	Reason string `json:"reason,omitempty"`
+	Reason        string `json:"reason,omitempty"`
+	WakeInSeconds int    `json:"wake_in_seconds,omitempty" jsonschema:"to get another turn here then; at most 3600"`
 }
 
 type noteArguments struct {
@@ -64,7 +68,14 @@ func builtin[In any](name, description string, effect Effect, run func(context.C
 }
 
 var noReply = builtin(NoReply, "End the turn without posting.", Decline,
-	func(context.Context, *Turn, string, declineArguments) (string, error) { return "Declined.", nil })
+	func(_ context.Context, t *Turn, _ string, in declineArguments) (string, error) {
+		if in.WakeInSeconds < 0 || in.WakeInSeconds > maxWakeSeconds {
+			return "", fmt.Errorf("wake_in_seconds must be from 1 to %d", maxWakeSeconds)
+		} else if in.WakeInSeconds > 0 {
+			t.Host.WakeAfter(time.Duration(in.WakeInSeconds)*time.Second, in.Reason)
+		}
+		return "Declined.", nil
+	})
 
 var errNothingToSend = errors.New("there is no text to send; to stay silent, call " + NoReply)
 

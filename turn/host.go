@@ -3,6 +3,7 @@ package turn
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/model"
@@ -14,13 +15,15 @@ var (
 	// ErrHeld says that a hold forbids model calls. An agent that is given it
 	// and returns it is run again when the hold ends.
 	ErrHeld = errors.New("the agent is on hold")
+	// ErrShortest says that a prompt refused as too long is not worth shortening.
+	ErrShortest = errors.New("the prompt was already built at one byte a token")
 )
 
 // A Host does for one attempt what takes the store or the room. Gavel supplies
 // it; agents use it through the methods of [Turn].
 type Host interface {
 	// Prompt quotes the conversation around the turn's messages. With shorter,
-	// it starts a fresh window half as long as the last.
+	// it starts a fresh window at most half as long as the last, or fails with [ErrShortest].
 	Prompt(ctx context.Context, shorter bool) ([]model.Message, error)
 	// History quotes the messages just before the one named, or the newest.
 	History(ctx context.Context, before string, limit int) (string, error)
@@ -33,6 +36,8 @@ type Host interface {
 	Begin(ctx context.Context, call Call) error
 	// End commits a call's result and its effect, which is empty for none.
 	End(ctx context.Context, call Call, result Result, effect Effect, begun bool) error
+	// WakeAfter gives the agent another turn in the conversation, unless one comes sooner.
+	WakeAfter(delay time.Duration, reason string)
 	// Save keeps an agent's progress, no later than whatever it does next.
 	Save(progress []byte)
 

@@ -55,6 +55,14 @@ type Turn struct {
 	declined bool
 }
 
+type turnKey struct{}
+
+// From returns the turn in which a tool is running, given the tool's context.
+func From(ctx context.Context) *Turn {
+	t, _ := ctx.Value(turnKey{}).(*Turn)
+	return t
+}
+
 // Last returns the newest of the messages that woke the agent.
 func (t *Turn) Last() chat.Message { return t.Messages[len(t.Messages)-1] }
 
@@ -163,7 +171,7 @@ func (t *Turn) run(ctx context.Context, tool Tool, call Call) (Result, error) {
 	} else if !tool.builtin {
 		t.Host.Alive() // the tool may be slow, and the model before it may have been
 	}
-	text, err := tool.Run(ctx, t, call)
+	text, err := tool.Run(context.WithValue(ctx, turnKey{}, t), t, call)
 	result := Result{Text: text, OK: err == nil && Succeeded(text)}
 	if err != nil {
 		result.Text = "Error: " + err.Error()

@@ -65,7 +65,9 @@ func (l *loop) next(ctx context.Context, round int) (next model.Message, err err
 	}
 	next, err = l.ask(ctx)
 	if failure, ok := errors.AsType[*model.Error](err); ok && failure.Kind == model.TooLong {
-		if l.prompt, err = l.turn.Host.Prompt(ctx, true); err == nil {
+		if l.prompt, err = l.turn.Host.Prompt(ctx, true); errors.Is(err, turn.ErrShortest) {
+			err = failure
+		} else if err == nil {
 			next, err = l.ask(ctx)
 		}
 	}

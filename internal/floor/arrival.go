@@ -14,6 +14,10 @@ func Inert(agent string, m *record.Message) bool { return whyInert(agent, m) != 
 
 func whyInert(agent string, m *record.Message) string {
 	switch {
+	case m.Kind == chat.KindTimer && m.Agent == agent:
+		return ""
+	case m.Kind == chat.KindTimer:
+		return "another agent's timer"
 	case m.Agent == agent:
 		return "the agent's own post"
 	case m.Backfill:
@@ -39,6 +43,9 @@ func (in Arrived) apply(f *Floor) {
 	w := f.wakeFor(m)
 	stranger := in.Traits.Open && !f.allowed(m.Author)
 	switch {
+	case m.Kind == chat.KindTimer:
+		f.rung(s, m)
+		return
 	case m.Kind == chat.KindInvitation && stranger:
 		f.moveOne(w, record.Deferred, "an invitation from someone who is not in allow or operators")
 		return
@@ -48,13 +55,16 @@ func (in Arrived) apply(f *Floor) {
 		return
 	case m.Has(chat.TagDM) && stranger:
 		f.moveOne(w, record.Deferred, "a direct message from someone who is not in allow or operators")
+		f.out.Bar = true
 		return
 	}
 	f.hear(s, w, in.Traits)
-	if in.Asked {
+	switch {
+	case in.Asked:
 		w.Exempt = true
 		f.enqueue(s, "a one-shot call wakes the agent", w)
-	} else if !w.Addressed || !f.command(s, w, m.Text) {
+	case w.Addressed && f.command(s, w, m.Text), f.ignores(s, w):
+	default:
 		f.consultGate(s, w, m)
 	}
 }
@@ -80,10 +90,12 @@ func (f *Floor) allowed(a chat.Author) bool {
 
 func (f *Floor) consultGate(s *seat, w *wake, m *record.Message) {
 	decision := f.rules.Decide(f.now, f.describe(w, m), ruleCounters{f})
-	switch decision.Action {
-	case gate.Wake:
+	switch {
+	case decision.Action == gate.Wake:
 		f.enqueue(s, decision.Reason, w)
-	case gate.Batch:
+	case f.cfg.Attentive && summons(w):
+		f.enqueue(s, "an operator's message gets past any rule, since the agent can write its own", w)
+	case decision.Action == gate.Batch:
 		f.collect(s, w, decision)
 	default:
 		f.moveOne(w, record.Deferred, decision.Reason)
@@ -99,7 +111,7 @@ var (
 func (f *Floor) describe(w *wake, m *record.Message) *gate.Event {
 	ev := &gate.Event{
 		Scopes: networkScopes, Source: m.Channel, Room: m.Room, RoomID: m.RoomID(),
-		Text: m.Text, Tags: f.tags(w, m),
+		Text: m.Text, Tags: f.tags(w, m), Matched: f.countMatch,
 	}
 	if m.Channel == chat.Local {
 		ev.Scopes = localScopes

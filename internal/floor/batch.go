@@ -16,6 +16,7 @@ func (f *Floor) collect(s *seat, w *wake, decision gate.Decision) {
 		i = len(s.Batches)
 		s.Batches = append(s.Batches, record.Batch{
 			Rule: rule.Name, Signature: f.rules.Signature(rule.Name), Deadline: f.now.Add(rule.Behavior.MaxWait),
+			Judge: rule.Behavior.Kind == gate.Judge, Instructions: rule.Behavior.Instructions,
 		})
 	}
 	s.Batches[i].Due = earlier(f.now.Add(rule.Behavior.Debounce), s.Batches[i].Deadline)
@@ -47,19 +48,15 @@ func (f *Floor) watchBatch(s *seat, b record.Batch) {
 	})
 }
 
-// sendOn ends a batch and wakes the agent for its messages.
+// sendOn ends a batch, and gives its messages to the judge or the agent.
 func (f *Floor) sendOn(s *seat, rule, why string) {
+	b := s.Batches[s.batchIndex(rule)]
 	wakes := f.closeBatch(s, rule)
-	for _, w := range wakes {
-		w.Batch, w.Since = "", f.now
-	}
-	f.enqueue(s, fmt.Sprintf("the batch of rule %q goes on with %s: %s", rule, plural(len(wakes), "message"), why), wakes...)
-}
-
-// unbatch takes the messages that match out of a batch, with a final state.
-func (f *Floor) unbatch(s *seat, rule string, state record.State, why string, match func(*wake) bool) {
-	if s.batched[rule] = f.sift(s.batched[rule], state, why, match); len(s.batched[rule]) == 0 {
-		f.closeBatch(s, rule)
+	why = fmt.Sprintf("the batch of rule %q goes on with %s: %s", rule, plural(len(wakes), "message"), why)
+	if b.Judge && f.cfg.Judge != nil {
+		f.refer(s, b, wakes, why)
+	} else {
+		f.enqueue(s, why, wakes...)
 	}
 }
 
@@ -81,14 +78,43 @@ func (in Reload) apply(f *Floor) {
 // retireRules sends on the batches, and clears the counters, of rules that are
 // gone or no longer behave as they did.
 func (f *Floor) retireRules() {
+	instructions := map[string]string{}
+	for _, rule := range slices.Backward(f.rules.Policies) {
+		if rule.Behavior.Kind == gate.Judge {
+			instructions[rule.Name] = rule.Behavior.Instructions
+		}
+	}
 	for _, s := range f.sortedSeats() {
+		f.reinstruct(s, instructions)
 		for _, b := range slices.Clone(s.Batches) {
 			if f.rules.Signature(b.Rule) != b.Signature {
 				f.sendOn(s, b.Rule, "the rule was changed or removed")
 			}
 		}
 	}
-	f.dropRuleCounters(func(c *record.Counter) bool { return f.rules.Signature(c.Name) != c.Signature })
+	for group, byKey := range f.counters {
+		for _, c := range byKey {
+			if signature := f.rules.Signature(c.Name); group.Kind == ruleCounter && signature != c.Signature || group.Kind == tallyCounter && signature == "" {
+				f.dropCounter(c.CounterKey)
+			}
+		}
+	}
+}
+
+// reinstruct has what a judge rule has collected judged by its instructions as they are now.
+func (f *Floor) reinstruct(s *seat, current map[string]string) {
+	update := func(rule string, instructions *string) {
+		if now, ok := current[rule]; ok && now != *instructions {
+			*instructions = now
+			f.change(s)
+		}
+	}
+	for i := range s.Batches {
+		update(s.Batches[i].Rule, &s.Batches[i].Instructions)
+	}
+	for i := range s.Cases {
+		update(s.Cases[i].Rule, &s.Cases[i].Instructions)
+	}
 }
 
 func plural(n int, noun string) string {

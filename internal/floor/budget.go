@@ -123,13 +123,17 @@ func (f *Floor) extendBudget(hold record.HoldKey) {
 	c.Told = time.Time{}
 }
 
-// checkBudgets comes before a turn starts.
+// checkBudgets comes before a turn starts, or the judge is asked whether one should.
 func (f *Floor) checkBudgets(s *seat) {
 	if s.Turn == nil {
 		f.holdUnless(turnBudget, 1)
 	}
+	f.checkTokens(s, 1)
+}
+
+func (f *Floor) checkTokens(s *seat, tokens int64) {
 	for _, b := range f.tokenBudgets(s.Conversation) {
-		f.holdUnless(b, 1)
+		f.holdUnless(b, tokens)
 	}
 }
 
@@ -138,49 +142,54 @@ func (in Reserve) apply(f *Floor) {
 	if s == nil {
 		return
 	}
-	budgets := f.tokenBudgets(s.Conversation)
-	for _, b := range budgets {
-		f.holdUnless(b, in.Tokens)
-	}
+	f.checkTokens(s, in.Tokens)
 	if _, held := f.holdOnCall(s); held {
 		s.attempt.refused = true
 		f.out.Err = turn.ErrHeld
 		return
 	}
-	s.attempt.reserved += in.Tokens
-	for _, b := range budgets {
-		f.reserved[b] += in.Tokens
+	f.reserve(s, &s.attempt.lease, in.Tokens)
+}
+
+func (f *Floor) reserve(s *seat, l *lease, tokens int64) {
+	l.reserved += tokens
+	for _, b := range f.tokenBudgets(s.Conversation) {
+		f.reserved[b] += tokens
 	}
 }
 
 // What a call used counts even if its attempt is over.
 func (in Spent) apply(f *Floor) {
-	if in.Tokens > 0 {
-		for _, b := range f.tokenBudgets(in.Conversation) {
-			f.spend(b, in.Tokens)
-		}
-	}
+	f.spendTokens(in.Conversation, in.Tokens)
 	s := f.live(in.Attempt)
 	if s == nil {
 		return
 	}
-	f.unreserve(s)
+	f.unreserve(s, &s.attempt.lease)
 	if in.Succeeded {
-		f.modelWorks()
+		f.modelWorks(s.attempt.model)
 	}
 }
 
-// unreserve gives back what the seat had reserved. A budget that was held only
+func (f *Floor) spendTokens(conv chat.Conversation, tokens int64) {
+	if tokens > 0 {
+		for _, b := range f.tokenBudgets(conv) {
+			f.spend(b, tokens)
+		}
+	}
+}
+
+// unreserve gives back what a lease had reserved. A budget that was held only
 // for want of that is held no longer.
-func (f *Floor) unreserve(s *seat) {
-	if s.attempt.reserved == 0 {
+func (f *Floor) unreserve(s *seat, l *lease) {
+	if l.reserved == 0 {
 		return
 	}
 	for _, b := range f.tokenBudgets(s.Conversation) {
-		if f.reserved[b] -= s.attempt.reserved; f.reserved[b] == 0 {
+		if f.reserved[b] -= l.reserved; f.reserved[b] == 0 {
 			delete(f.reserved, b)
 		}
 		f.reviewBudget(b)
 	}
-	s.attempt.reserved = 0
+	l.reserved = 0
 }

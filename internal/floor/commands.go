@@ -54,15 +54,20 @@ func (f *Floor) statusText(s *seat) string {
 	} else if s.Turn != nil {
 		text = "I am waiting to try " + plural(len(s.taken), "message") + " again"
 	}
-	waiting := len(s.queue)
-	for _, wakes := range s.batched {
+	if _, muted := f.muteOn(s.Conversation); muted {
+		text += " and have muted this room"
+	} else if _, asleep := f.holds[sleepKey]; asleep {
+		text += " and asleep"
+	}
+	waiting := -len(s.taken)
+	for _, wakes := range s.lists() {
 		waiting += len(wakes)
 	}
 	if waiting > 0 {
 		text += ", with " + plural(waiting, "message") + " waiting"
 	}
-	if s.Failure != nil {
-		text += ". My last turn failed (" + s.Failure.Code + ")"
+	if failure := f.contextOf(s).Failure; failure != nil {
+		text += ". My last turn failed (" + failure.Code + ")"
 	}
 	return text + "."
 }
@@ -92,13 +97,7 @@ func (f *Floor) stop(s *seat, by *wake) string {
 		}
 		return false
 	}
-	for _, b := range slices.Clone(s.Batches) {
-		f.unbatch(s, b.Rule, record.Cancelled, why, theirs)
-	}
-	if rest := f.sift(s.pull(0, len(s.queue)), record.Cancelled, why, theirs); len(rest) > 0 {
-		s.push(rest...)
-	}
-	f.advance(s)
+	f.sweep(s, record.Cancelled, why, theirs)
 	return answer
 }
 
@@ -106,7 +105,8 @@ func (f *Floor) startAfresh(s *seat, by *wake) string {
 	if len(s.Askers) > 0 && !s.mayControl(by) {
 		return "Only an operator or the person who last asked can start a fresh context."
 	}
-	s.Window = record.Window{Fresh: by.Seq}
-	f.change(s)
+	context := f.contextOf(s)
+	context.Window, context.JudgeWindow = record.Window{Fresh: by.Seq}, record.Window{Fresh: by.Seq}
+	f.change(context)
 	return "From here on I start with a fresh context."
 }

@@ -59,16 +59,6 @@ func (f *Floor) watchCounter(c *record.Counter) {
 	}
 }
 
-func (f *Floor) dropRuleCounters(drop func(*record.Counter) bool) {
-	for group, byKey := range f.counters {
-		for _, c := range byKey {
-			if group.Kind == ruleCounter && drop(c) {
-				f.dropCounter(c.CounterKey)
-			}
-		}
-	}
-}
-
 func compareCounterKeys(a, b record.CounterKey) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key))
 }

@@ -38,8 +38,7 @@ func (f *Floor) watchDelay(s *seat) {
 
 // longestWaiting returns the oldest addressed message that no one is working on.
 func (s *seat) longestWaiting() *wake {
-	working := s.running() || s.Turn != nil && s.Turn.Tries > 0 && !s.Turn.RetryAt.IsZero()
-	if !working {
+	if !s.working() {
 		if w := firstAddressed(s.taken); w != nil {
 			return w
 		}
@@ -73,6 +72,8 @@ var holdExcuses = map[record.Source]string{
 	record.Outage:      "My model is not answering",
 	record.TokensSpent: "I have used up today's budget",
 	record.TurnsSpent:  "I have used up today's budget",
+	record.Maintenance: "I am under maintenance",
+	record.Program:     "I am on hold",
 	record.Stopping:    "I am restarting",
 }
 

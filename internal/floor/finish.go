@@ -26,7 +26,9 @@ const (
 // its outcome, and the only one that posts final text.
 func (f *Floor) finish(s *seat, final string, failed *failure) {
 	t := s.Turn
-	outcome, post := t.Ledger.Conclude(final, failed != nil, f.cfg.Policy)
+	policy := f.cfg.Policy
+	policy.Unjudged = policy.Unjudged || synthetic(s.taken)
+	outcome, post := t.Ledger.Conclude(final, failed != nil, policy)
 	if t.Undelivered != "" && outcome != turn.Reported {
 		outcome, post, failed = turn.Broken, false, &failure{codeUndelivered, t.Undelivered}
 	}
@@ -52,7 +54,8 @@ func (f *Floor) finish(s *seat, final string, failed *failure) {
 		}
 		f.move(s.taken, record.State(outcome), why)
 		s.backPosts(claim, chat.KindReply)
-		s.Failure, s.BotReported = nil, false
+		s.BotReported = false
+		f.setFailure(s, nil)
 	}
 	f.close(s)
 }
@@ -61,7 +64,7 @@ var outcomeTexts = map[turn.Outcome]string{
 	turn.Replied:  "the agent replied",
 	turn.Declined: "the agent declined",
 	turn.Acted:    "the agent acted",
-	turn.Settled:  "the agent was silent, and owns its replies",
+	turn.Settled:  "the agent was silent, and no reply was expected of it",
 }
 
 // close forgets the open turn, whose messages have their final states.
@@ -103,12 +106,17 @@ func (f *Floor) fail(s *seat, claim *record.Claim, failed failure, report bool) 
 	for _, seq := range claim.Seqs {
 		f.tell(seq, record.Failed, why).Turn = claim.Turn
 	}
-	s.Failure = &record.Failure{At: f.now, Seq: claim.About, Code: failed.code}
-	f.change(s)
+	f.setFailure(s, &record.Failure{At: f.now, Seq: claim.About, Code: failed.code})
 	f.do(Warn{Conversation: s.Conversation, Seq: claim.About, Code: failed.code, Cause: failed.cause})
 	if report {
 		f.report(s, claim, failed.code)
 	}
+}
+
+func (f *Floor) setFailure(s *seat, failure *record.Failure) {
+	context := f.contextOf(s)
+	context.Failure = failure
+	f.change(context)
 }
 
 // report tells the room of a failure in Gavel's own words, if anyone there is waiting.

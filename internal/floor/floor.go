@@ -18,8 +18,15 @@ import (
 // Config is what a floor knows of its agent.
 type Config struct {
 	Agent string
-	// Model names the agent's model in holds.
-	Model string
+	// Model names the agent's model in holds. Fallbacks are used, in order, while it is held.
+	Model     string
+	Fallbacks []string
+	// Judge is nil if there is none: judge rules then only debounce.
+	Judge *Judge
+	// Shared gives the agent one context, and one turn at a time, for all its conversations.
+	Shared bool
+	// Attentive says that the agent can change its own rules.
+	Attentive bool
 	// Operators and Allow hold author ids; Allow may hold "*".
 	Operators, Allow []string
 	Limits           Limits
@@ -28,6 +35,17 @@ type Config struct {
 	QuietFailures bool
 	// TurnBytes is how much addressed text one turn takes; the rest waits for the next.
 	TurnBytes int
+}
+
+// Judge is what a floor knows of its agent's judge.
+type Judge struct {
+	// Models name the judge's model and its fallbacks in holds. A function may have none.
+	Models []string
+	// SkipOnError leaves the agent be when the judge gives no verdict.
+	SkipOnError bool
+	Timeout     time.Duration
+	// BatchBytes is how much addressed text one call takes; the rest waits for the next.
+	BatchBytes int
 }
 
 // Limits bound what an agent does. A limit of 0 is none.
@@ -42,19 +60,24 @@ type Limits struct {
 
 // A Floor is one agent's open work.
 type Floor struct {
-	cfg   Config
-	rules *gate.Rules
+	cfg    Config
+	models []string // the agent's, in the order tried
+	rules  *gate.Rules
 
 	// seats holds only seats with open work. The rest are rows in the store.
 	seats    map[chat.Conversation]*seat
 	holds    map[record.HoldKey]record.Hold
 	counters counters
 	timers   timers
-	line     line
+	// unsaved are the tallies that are ahead of the store.
+	unsaved map[record.CounterKey]bool
+	// turns and trials are the lines for a turn and for a call to the judge.
+	turns, trials line
+	calls         []*call // oldest first
+	docket        record.Docket
 	// reserved is what running model calls may spend of each budget.
 	reserved map[record.CounterKey]int64
-	// probe is the seat that may call the model despite an outage.
-	probe *seat
+	probes   map[string]probe // by model
 	// latest is the newest message that the floor has been given.
 	latest int64
 	// halted says that the host is about to exit, so that no send may begin.
@@ -65,10 +88,12 @@ type Floor struct {
 
 // step is the part of a floor that lasts for one call of Step.
 type step struct {
-	now     time.Time
-	out     Output
-	touched []*seat
-	counted []record.CounterKey
+	now           time.Time
+	out           Output
+	touched       []*seat
+	unreviewed    []*seat
+	docketChanged bool
+	counted       []record.CounterKey
 	// stories indexes out.Stories, so that a message costs one write a step.
 	stories map[int64]int
 }
@@ -78,6 +103,9 @@ func New(cfg Config, rules *gate.Rules) *Floor {
 	return &Floor{
 		cfg:      cfg,
 		rules:    rules,
+		models:   append([]string{cfg.Model}, cfg.Fallbacks...),
+		probes:   map[string]probe{},
+		unsaved:  map[record.CounterKey]bool{},
 		seats:    map[chat.Conversation]*seat{},
 		holds:    map[record.HoldKey]record.Hold{},
 		counters: counters{},
@@ -93,9 +121,14 @@ func (f *Floor) Step(now time.Time, in Input) Output {
 	f.step = step{now: now}
 	f.timers.fire(now)
 	in.apply(f)
-	f.startTurns()
+	// Turns go first, since one that starts postpones its seat's cases.
+	for f.startTurn() || f.review() || f.askJudge() { //nolint:revive // each does the work that it reports
+	}
 	f.flushSeats()
 	f.flushCounters()
+	if f.docketChanged {
+		f.out.Docket = new(f.docket)
+	}
 	out := f.out
 	f.step = step{}
 	return out

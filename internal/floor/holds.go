@@ -21,6 +21,13 @@ func roomTarget(roomID string) string {
 	return strings.ToLower(roomID)
 }
 
+func normal(key record.HoldKey) record.HoldKey {
+	if key.Scope == record.OnRoom {
+		key.Target = roomTarget(key.Target)
+	}
+	return key
+}
+
 // place adds a hold, or replaces the one with its key. Seats in line meet it
 // when they reach the front.
 func (f *Floor) place(h record.Hold) {
@@ -34,14 +41,19 @@ func (f *Floor) place(h record.Hold) {
 
 func (f *Floor) watchHold(h record.Hold) {
 	f.holds[h.HoldKey] = h
+	f.reviewCalls()
 	key := timerKey{kind: holdTimer, hold: h.HoldKey}
 	if h.Until.IsZero() {
 		f.timers.stop(key)
 	} else {
-		f.timers.set(key, h.Until, func() { f.lift(h.HoldKey) })
+		f.timers.set(key, h.Until, func() {
+			if f.lift(h.HoldKey); h.Source == record.Asleep {
+				f.ring(h.Wakes, "Your sleep is over.")
+			}
+		})
 	}
 	if h.Source == record.Outage {
-		f.scheduleProbe(h.Since)
+		f.scheduleProbe(h)
 	}
 }
 
@@ -53,43 +65,64 @@ func (f *Floor) lift(key record.HoldKey) {
 	delete(f.holds, key)
 	f.timers.stop(timerKey{kind: holdTimer, hold: key})
 	f.out.HoldsDone = append(f.out.HoldsDone, key)
-	for _, s := range f.line.heldSeats() {
+	for _, s := range f.turns.heldSeats() {
 		if key.Scope != record.OnRoom || key.Target == roomTarget(s.RoomID()) {
 			f.advance(s)
 		}
 	}
+	if r := f.docket.Refusal; r != nil && r.Until.IsZero() && r.Hold == key {
+		f.endRefusal()
+	}
+	f.reviewWaiting()
+}
+
+// A strictest keeps, of the holds that it is shown, the one that ends last.
+type strictest struct {
+	hold record.Hold
+	held bool
+}
+
+func (s *strictest) consider(h record.Hold, held bool) {
+	if held && (!s.held || h.Outlasts(s.hold)) {
+		s.hold, s.held = h, true
+	}
+}
+
+// holdOn returns the longest of the holds from these sources on one thing.
+func (f *Floor) holdOn(scope record.Scope, target string, sources ...record.Source) (record.Hold, bool) {
+	var found strictest
+	for _, source := range sources {
+		h, ok := f.holds[record.HoldKey{Source: source, Scope: scope, Target: target}]
+		found.consider(h, ok)
+	}
+	return found.hold, found.held
+}
+
+// holdOnSeat returns the longest hold on the seat's room, or on the agent from these sources.
+func (f *Floor) holdOnSeat(s *seat, sources ...record.Source) (found strictest) {
+	if len(f.holds) > 0 {
+		found.consider(f.holdOn(record.OnAgent, "", sources...))
+		found.consider(f.holdOn(record.OnRoom, roomTarget(s.RoomID()), record.Paused, record.TokensSpent, record.Program))
+	}
+	return found
 }
 
 // holdOnTurn returns the hold that keeps the seat from starting a turn.
 func (f *Floor) holdOnTurn(s *seat) (record.Hold, bool) {
-	return f.longestHold(s, func(source record.Source) bool {
-		return source != record.TurnsSpent || s.Turn == nil // an open turn has been counted
-	})
+	found := f.holdOnSeat(s, record.Paused, record.TokensSpent, record.Stopping, record.Maintenance, record.Program)
+	if s.Turn == nil { // an open turn has been counted
+		found.consider(f.holdOn(record.OnAgent, "", record.TurnsSpent))
+	}
+	_, hold, held := f.pickModel(f.models)
+	found.consider(hold, held)
+	return found.hold, found.held
 }
 
 // holdOnCall returns the hold that keeps a running turn from calling its model.
 func (f *Floor) holdOnCall(s *seat) (record.Hold, bool) {
-	return f.longestHold(s, func(source record.Source) bool {
-		return source != record.TurnsSpent && source != record.Stopping
-	})
-}
-
-func (f *Floor) longestHold(s *seat, applies func(record.Source) bool) (longest record.Hold, held bool) {
-	if len(f.holds) == 0 {
-		return record.Hold{}, false
-	}
-	for _, key := range []record.HoldKey{
-		{Scope: record.OnAgent}, {Scope: record.OnModel, Target: f.cfg.Model}, {Scope: record.OnRoom, Target: roomTarget(s.RoomID())},
-	} {
-		for _, key.Source = range record.Sources {
-			h, ok := f.holds[key]
-			probing := key.Source == record.Outage && f.probe == s
-			if ok && applies(key.Source) && !probing && (!held || h.Outlasts(longest)) {
-				longest, held = h, true
-			}
-		}
-	}
-	return longest, held
+	found := f.holdOnSeat(s, record.Paused, record.TokensSpent, record.Maintenance, record.Program)
+	found.consider(f.holdOnModel(s.attempt.model, s.attempt.probing))
+	return found.hold, found.held
 }
 
 func (f *Floor) sortedHolds() []record.Hold {
@@ -98,25 +131,42 @@ func (f *Floor) sortedHolds() []record.Hold {
 	})
 }
 
-func describeHold(h record.Hold) string {
-	if h.Until.IsZero() {
-		return h.Reason
+func describeHold(h record.Hold) string { return h.Reason + until(h.Until) }
+
+func until(end time.Time) string {
+	if end.IsZero() {
+		return ""
 	}
-	return h.Reason + "; until " + h.Until.UTC().Format(time.RFC3339)
+	return "; until " + end.UTC().Format(time.RFC3339)
 }
 
 func (in Pause) apply(f *Floor) {
 	h := record.Hold{HoldKey: record.HoldKey{Source: record.Paused, Scope: record.OnAgent}, Reason: "paused by an operator", Until: in.Until}
 	if in.Room != "" {
-		h.Scope, h.Target = record.OnRoom, roomTarget(in.Room)
+		h.Scope, h.Target = record.OnRoom, in.Room
 	}
 	if in.Reason != "" {
-		h.Reason += ": " + excerpt(in.Reason)
+		h.Reason += ": " + in.Reason
 	}
-	f.place(h)
+	Place{h}.apply(f)
 }
 
+func (in Place) apply(f *Floor) {
+	h := in.Hold
+	h.HoldKey, h.Reason = normal(h.HoldKey), excerpt(h.Reason)
+	if h.Scope == record.OnModel && !f.cfg.Uses(h.Target) {
+		return
+	}
+	f.place(h)
+	if h.Source == record.Asleep || h.Source == record.Muted {
+		f.deafen(h)
+	}
+}
+
+func (in Lift) apply(f *Floor) { f.lift(normal(record.HoldKey(in))) }
+
 func (in Release) apply(f *Floor) {
+	refused := f.docket.Refusal != nil
 	for _, h := range f.sortedHolds() {
 		onTarget := in.Target == "" || in.Target == h.Target || h.Scope == record.OnRoom && roomTarget(in.Target) == h.Target
 		if h.Source == record.Stopping || cmp.Or(in.Source, h.Source) != h.Source || cmp.Or(in.Scope, h.Scope) != h.Scope || !onTarget {
@@ -127,8 +177,14 @@ func (in Release) apply(f *Floor) {
 		case record.TokensSpent, record.TurnsSpent:
 			f.extendBudget(h.HoldKey)
 		case record.Outage, record.StatedWait:
-			f.endTrouble()
+			f.endTrouble(h.Target)
 		}
 		f.lift(h.HoldKey)
+	}
+	// A judge that is a function can refuse with no hold behind it.
+	if f.out.Released > 0 || in == (Release{}) || in == (Release{Source: record.StatedWait}) {
+		if f.releaseRefusals(); refused {
+			f.out.Released = max(f.out.Released, 1)
+		}
 	}
 }

@@ -128,7 +128,39 @@ type Pause struct {
 	Until  time.Time
 }
 
-// Release ends the holds that match each of its fields that is set.
+// Place adds a hold, or replaces the one with its key.
+type Place struct{ Hold record.Hold }
+
+// Lift ends one hold, for whoever placed it.
+type Lift record.HoldKey
+
+// Forgotten says that stored messages are about to be forgotten.
+type Forgotten struct{ Messages []record.Message }
+
+// SetTimer asks for another turn in the conversation, unless one comes sooner.
+type SetTimer struct {
+	Attempt
+	After  time.Duration
+	Reason string
+}
+
+// ReserveCall asks to send a judge's request. It is refused with [turn.ErrHeld] or [turn.ErrOver].
+type ReserveCall struct{ Call, Tokens int64 }
+
+// Judged says what came of an [Ask].
+type Judged struct {
+	Call int64
+	chat.Conversation
+	Reply  bool
+	Reason string
+	Err    *model.Error
+	Usage  model.Usage
+	// Reading is nil if no request was built; else Window is the one that it used.
+	Reading *record.Reading
+	Window  record.Window
+}
+
+// Release ends the holds that match each of its fields that is set, and the judge's refusal.
 type Release record.HoldKey
 
 // WaitStated says that the provider told another agent of this model to wait.

@@ -51,7 +51,7 @@ func (f *Floor) pastAuthorTurns(w *wake) bool {
 // admit takes what fits a turn from the queue. It defers the messages that a
 // loop limit stops, and counts the turn against the authors of the rest.
 func (f *Floor) admit(s *seat) []*wake {
-	admitted := slices.DeleteFunc(s.pull(0, f.fit(s)), func(w *wake) bool {
+	admitted := slices.DeleteFunc(s.pull(0, fit(s.taken, s.queue, f.cfg.TurnBytes)), func(w *wake) bool {
 		switch {
 		case f.pastBotTurns(s, w):
 			f.moveOne(w, record.Deferred, fmt.Sprintf("bot_turns: bots have woken %s since a person last spoke", plural(s.BotTurns, "turn")))

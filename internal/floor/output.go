@@ -18,6 +18,8 @@ type Output struct {
 	Shared []record.Hold
 	// Correct says that the agent may have seen an edited message's old text.
 	Correct bool
+	// Bar says that the message which arrived must appear in no prompt.
+	Bar bool
 	// Released counts the holds that a [Release] ended.
 	Released int
 
@@ -42,7 +44,25 @@ type Start struct {
 	PostPrefix string
 	// Resume says that the turn has a journal.
 	Resume bool
+	// Model is 0 for the agent's own, and counts up through its fallbacks.
+	Model int
 }
+
+// Ask calls the judge, and must end with [Judged].
+type Ask struct {
+	Call int64
+	chat.Conversation
+	Rule, Instructions string
+	// Wakes, Until, Window and Model are as in [Start].
+	Wakes   []record.Wake
+	Until   int64
+	Window  record.Window
+	Model   int
+	Outlook record.Outlook
+}
+
+// HangUp cancels a call that the floor has given up.
+type HangUp struct{ Call int64 }
 
 // Cancel ends an attempt that the floor has given up.
 type Cancel struct{ Attempt }
@@ -68,6 +88,8 @@ type Warn struct {
 	Cause string
 }
 
+func (Ask) action()    {}
+func (HangUp) action() {}
 func (Start) action()  {}
 func (Cancel) action() {}
 func (Answer) action() {}

@@ -651,6 +651,9 @@ func (w *world) compareWithRestored() {
 	twin := floor.New(w.cfg, w.rules)
 	out := twin.Step(w.now, floor.Restore{Work: w.records.work()})
 	got, want := twin.Status(), w.floor.Status()
+	for i := range min(len(got.Rules), len(want.Rules)) { // counts of matches are stored a little later
+		got.Rules[i].Matches = want.Rules[i].Matches
+	}
 	// A restart looks at every seat, so it may give notice of a delay sooner.
 	for _, p := range out.Posts {
 		if _, stored := w.records.posts[p.ID]; p.Delay && !stored {

@@ -12,7 +12,8 @@ const maxCrashes = 3
 
 func (in Restore) apply(f *Floor) {
 	work := in.Work
-	f.latest = work.Latest
+	f.latest, f.docket = work.Latest, work.Docket
+	f.watchRefusal()
 	for _, c := range work.Counters {
 		f.counters.put(&c)
 		f.watchCounter(&c)
@@ -22,7 +23,9 @@ func (in Restore) apply(f *Floor) {
 	}
 	f.timers.fire(f.now) // what ended meanwhile holds nothing
 	for _, row := range work.Seats {
-		f.seat(row.Conversation, &row)
+		if s := f.seat(row.Conversation, &row); !s.WakeAt.IsZero() {
+			f.watchTimer(s)
+		}
 	}
 	for _, p := range work.Posts {
 		f.restorePost(p)
@@ -30,10 +33,12 @@ func (in Restore) apply(f *Floor) {
 	var oldestFirst []*seat
 	for _, w := range work.Wakes {
 		s := f.seat(w.Conversation, nil)
-		if len(s.taken)+len(s.queue)+len(s.batched) == 0 {
+		if len(s.taken)+len(s.queue)+len(s.batched)+len(s.due) == 0 {
 			oldestFirst = append(oldestFirst, s)
 		}
 		switch {
+		case w.Due:
+			s.makeDue(&w)
 		case w.Batch != "":
 			s.batch(&w)
 		case w.Turn != "":
@@ -52,10 +57,13 @@ func (in Restore) apply(f *Floor) {
 // restoreHold minds that the config may have another model or larger budgets by now.
 func (f *Floor) restoreHold(h record.Hold) {
 	f.watchHold(h)
-	if h.Scope == record.OnModel && h.Target != f.cfg.Model {
-		f.endTrouble()
+	switch {
+	case h.Scope == record.OnModel && !f.cfg.Uses(h.Target):
+		f.endTrouble(h.Target)
 		f.lift(h.HoldKey)
-	} else if h.Source == record.TokensSpent || h.Source == record.TurnsSpent {
+	case h.Source == record.Maintenance: // it ended with the process that was doing it
+		f.lift(h.HoldKey)
+	case h.Source == record.TokensSpent || h.Source == record.TurnsSpent:
 		f.reviewBudget(budgetOf(h.HoldKey))
 	}
 }
@@ -114,6 +122,7 @@ func (f *Floor) interrupted(s *seat, by string) {
 }
 
 func (Stop) apply(f *Floor) {
+	f.saveTallies()
 	f.watchHold(record.Hold{HoldKey: stoppingKey, Reason: "Gavel is stopping", Since: f.now})
 }
 

@@ -21,25 +21,26 @@ func (in Ended) apply(f *Floor) {
 		return
 	}
 	f.leave(s)
-	if in.Window.Fresh == s.Window.Fresh {
-		s.Window = in.Window
+	if context := f.contextOf(s); in.Window.Fresh == context.Window.Fresh {
+		context.Window = in.Window
+		f.change(context)
 	}
 	if in.Err == nil {
-		f.modelWorks()
+		f.modelWorks(s.attempt.model)
 		f.finish(s, in.Text, nil)
 		return
 	}
 
 	failed := &failure{in.Err.Code, excerpt(in.Err.Error())}
 	if in.Err.Kind == model.Wait {
-		f.honourWait(in.Err.RetryAfter, failed.cause)
+		f.honourWait(s.attempt.model, in.Err.RetryAfter, failed.cause)
 	}
 	waits := in.Err.Kind == model.Wait || s.attempt.refused
 	switch {
 	case !waits && in.Err.Kind != model.Transient, !s.Turn.Ledger.Repeatable():
 		f.finish(s, "", failed)
 	case f.withdrawDeleted(s):
-	case waits, f.inOutage():
+	case waits, f.inOutage(s.attempt.model):
 		// The hold decides when to go on, so no try is spent.
 		f.advance(s)
 	default:

@@ -8,7 +8,8 @@ import (
 func (in Edited) apply(f *Floor) {
 	m := in.Message
 	s := f.seat(m.Conversation, in.Seat)
-	f.out.Correct = m.Seq <= s.Seen && m.Seq > s.Window.Fresh
+	context := f.contextOf(s)
+	f.out.Correct = m.Seq <= context.Seen && m.Seq > context.Window.Fresh
 	if w := s.open(m.Seq); w != nil {
 		w.Size = len(m.Text)
 		f.moveOne(w, w.State, "edited")
@@ -17,11 +18,7 @@ func (in Edited) apply(f *Floor) {
 
 // open returns the seat's open message with this Seq, if there is one.
 func (s *seat) open(seq int64) *wake {
-	lists := [][]*wake{s.queue, s.taken}
-	for _, b := range s.Batches {
-		lists = append(lists, s.batched[b.Rule])
-	}
-	for _, wakes := range lists {
+	for _, wakes := range s.lists() {
 		if i, ok := find(wakes, seq); ok {
 			return wakes[i]
 		}
@@ -43,7 +40,7 @@ func (in Deleted) apply(f *Floor) {
 		f.moveOne(w, w.State, "deleted")
 		f.withdrawDeleted(s)
 	case w.Batch != "":
-		f.unbatch(s, w.Batch, record.Withdrawn, whyWithdrawn, func(other *wake) bool { return other == w })
+		f.sweep(s, record.Withdrawn, whyWithdrawn, func(other *wake) bool { return other == w })
 	default:
 		i, _ := find(s.queue, w.Seq)
 		f.move(s.pull(i, i+1), record.Withdrawn, whyWithdrawn)
@@ -54,13 +51,7 @@ func (in Deleted) apply(f *Floor) {
 // withdrawDeleted takes deleted messages out of a turn that is about to start
 // over, and reports whether that has ended it.
 func (f *Floor) withdrawDeleted(s *seat) (closed bool) {
-	if s.Turn.Running || !untouched(s.Turn) {
-		return false
-	}
-	if s.taken = f.sift(s.taken, record.Withdrawn, whyWithdrawn, func(w *wake) bool { return w.Deleted }); len(s.taken) == 0 {
-		f.close(s)
-	}
-	return s.Turn == nil
+	return f.sweepTurn(s, record.Withdrawn, whyWithdrawn, func(w *wake) bool { return w.Deleted })
 }
 
 func (in Retry) apply(f *Floor) {

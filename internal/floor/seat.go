@@ -14,11 +14,13 @@ import (
 type wake = record.Wake
 
 // A seat is a stored seat with its open messages and unsent posts. Each open
-// message is in exactly one of batched, queue and taken, all oldest first.
+// message is in exactly one of batched, due, queue and taken, all oldest first.
 type seat struct {
 	record.Seat
 
 	batched map[string][]*wake // by rule
+	due     map[string][]*wake // by rule: the messages of Cases
+	calls   map[string]*call   // by rule
 	queue   []*wake            // waiting for a turn
 	taken   []*wake            // those of Turn
 	posts   []*post
@@ -29,16 +31,15 @@ type seat struct {
 	// marked counts the messages at the head of queue that are known to be held.
 	marked int
 
-	place   place
 	attempt attempt
 
-	touched, changed bool
+	touched, changed, unreviewed bool
 }
 
 // attempt is what a running attempt needs that need not outlive it.
 type attempt struct {
-	began    time.Time
-	reserved int64
+	lease
+	began time.Time
 	// refused says that a hold prevented a model call.
 	refused bool
 }
@@ -54,7 +55,24 @@ func (s *seat) attempts() int {
 }
 
 func (s *seat) idle() bool {
-	return s.Turn == nil && len(s.queue) == 0 && len(s.Batches) == 0 && len(s.posts) == 0
+	return s.Turn == nil && len(s.queue) == 0 && len(s.Batches)+len(s.Cases)+len(s.posts) == 0 && s.WakeAt.IsZero()
+}
+
+// working reports whether a turn is running, or is between two quick tries.
+func (s *seat) working() bool {
+	return s.running() || s.Turn != nil && s.Turn.Tries > 0 && !s.Turn.RetryAt.IsZero()
+}
+
+// lists returns all the seat's open messages.
+func (s *seat) lists() [][]*wake {
+	lists := [][]*wake{s.taken, s.queue}
+	for _, b := range s.Batches {
+		lists = append(lists, s.batched[b.Rule])
+	}
+	for _, c := range s.Cases {
+		lists = append(lists, s.due[c.Rule])
+	}
+	return lists
 }
 
 func (s *seat) current() Attempt {
@@ -114,6 +132,14 @@ func firstAddressed(wakes []*wake) *wake {
 	return nil
 }
 
+func copies(wakes []*wake) []record.Wake {
+	copied := make([]record.Wake, len(wakes))
+	for i, w := range wakes {
+		copied[i] = *w
+	}
+	return copied
+}
+
 func bySeq(a, b *wake) int { return cmp.Compare(a.Seq, b.Seq) }
 
 func find(wakes []*wake, seq int64) (int, bool) {
@@ -140,6 +166,10 @@ func (f *Floor) touch(s *seat) {
 		s.touched = true
 		f.touched = append(f.touched, s)
 	}
+	if len(s.Cases) > 0 && !s.unreviewed {
+		s.unreviewed = true
+		f.unreviewed = append(f.unreviewed, s)
+	}
 }
 
 // change has the seat's row written when the step ends.
@@ -151,17 +181,19 @@ func (f *Floor) change(s *seat) {
 // flushSeats ends a step: it sends what can be sent, writes the rows that
 // changed, and forgets the seats that have nothing left to do.
 func (f *Floor) flushSeats() {
+	for i := 0; i < len(f.touched); i++ { // a post that fails may touch a shared context
+		f.watchDelay(f.touched[i])
+		f.sendNext(f.touched[i])
+	}
 	for _, s := range f.touched {
-		f.watchDelay(s)
-		f.sendNext(s)
 		f.flushPosts(s)
 		if s.changed {
 			s.Version++
 			f.out.Seats = append(f.out.Seats, s.row())
 		}
-		s.touched, s.changed = false, false
-		if s.idle() {
-			f.line.remove(s)
+		s.touched, s.changed, s.unreviewed = false, false, false
+		if s.idle() && s.Conversation != (chat.Conversation{}) {
+			f.turns.remove(s)
 			delete(f.seats, s.Conversation)
 		}
 	}
@@ -170,7 +202,7 @@ func (f *Floor) flushSeats() {
 // row returns a copy of the stored part that later steps leave alone.
 func (s *seat) row() record.Seat {
 	row := s.Seat
-	row.Batches = slices.Clone(s.Batches)
+	row.Batches, row.Cases = slices.Clone(s.Batches), slices.Clone(s.Cases)
 	if s.Turn != nil {
 		row.Turn = new(*s.Turn)
 		row.Turn.Posted = maps.Clone(s.Turn.Posted)

@@ -26,6 +26,7 @@ func (f *Floor) start(s *seat) {
 		}
 		s.Turn = &record.Turn{ID: s.nextID(s.taken[0].Seq)}
 		s.countBots()
+		f.clearTimer(s)
 		f.spend(turnBudget, 1)
 	} else if untouched(s.Turn) {
 		// Nothing has come of the turn yet, so it starts over, and those who
@@ -38,43 +39,56 @@ func (f *Floor) start(s *seat) {
 	t := s.Turn
 	t.Running = true
 	t.Attempt++
-	s.attempt = attempt{began: f.now}
-	s.Askers = authorsOf(s.taken)
-	f.line.running++
+	model, _, _ := f.pickModel(f.models)
+	s.attempt = attempt{lease: f.takeModel(f.models[model]), began: f.now}
+	f.turns.running++
 	f.signOfLife(s)
+	if !synthetic(s.taken) {
+		s.Askers = authorsOf(s.taken)
+	}
+	if f.cfg.Shared {
+		f.reviewCalls()
+	}
+	why := fmt.Sprintf("turn %s, attempt %d, with %s", t.ID, t.Attempt, plural(len(s.taken), "message"))
+	if model > 0 {
+		why += ", on the fallback model " + f.models[model]
+	}
 
-	start := Start{
-		Attempt: s.current(), Until: f.latest, Window: s.Window,
-		PostPrefix: f.postPrefix(t.ID), Resume: t.Entries > 0,
-	}
-	if len(s.queue) > 0 {
-		start.Until = max(s.queue[0].Seq-1, s.taken[len(s.taken)-1].Seq)
-	}
-	s.Seen = max(s.Seen, start.Until)
+	context := f.contextOf(s)
+	until := f.horizon(s)
+	context.Seen = max(context.Seen, until)
+	f.change(context)
 	for _, w := range s.taken {
 		w.Turn = t.ID
-		start.Wakes = append(start.Wakes, *w)
 	}
-	f.move(s.taken, record.Running, fmt.Sprintf("turn %s, attempt %d, with %s", t.ID, t.Attempt, plural(len(s.taken), "message")))
-	f.do(start)
+	f.move(s.taken, record.Running, why)
+	f.do(Start{
+		Attempt: s.current(), Wakes: copies(s.taken), Until: until, Window: context.Window,
+		PostPrefix: f.postPrefix(t.ID), Resume: t.Entries > 0, Model: model,
+	})
 }
 
 func untouched(t *record.Turn) bool { return t.Entries == 0 && !t.Ledger.Unsafe }
 
-// fit returns how many messages at the head of the queue the turn can take.
-// Only addressed ones count, since a prompt may leave the others out.
-func (f *Floor) fit(s *seat) int {
+// synthetic reports whether only the agent's own timers woke it.
+func synthetic(wakes []*wake) bool {
+	return !slices.ContainsFunc(wakes, func(w *wake) bool { return !w.Timer })
+}
+
+// fit returns how many of the waiting messages can join those taken within
+// limit bytes. Only addressed ones count, since a prompt may leave the others out.
+func fit(taken, waiting []*wake, limit int) int {
 	used := 0
-	for _, w := range s.taken {
+	for _, w := range taken {
 		used += promptBytes(w)
 	}
-	for i, w := range s.queue {
-		if size := promptBytes(w); size > 0 && used > 0 && used+size > f.cfg.TurnBytes {
+	for i, w := range waiting {
+		if size := promptBytes(w); size > 0 && used > 0 && used+size > limit {
 			return i
 		}
 		used += promptBytes(w)
 	}
-	return len(s.queue)
+	return len(waiting)
 }
 
 func promptBytes(w *wake) int {
@@ -115,11 +129,11 @@ func (f *Floor) signOfLife(s *seat) {
 // leave ends the running attempt and gives back what it had taken.
 func (f *Floor) leave(s *seat) {
 	s.Turn.Running = false
-	f.line.running--
+	f.turns.running--
 	f.timers.stop(timerKey{kind: timeoutTimer, seat: s})
-	f.unreserve(s)
-	if f.probe == s {
-		f.probe = nil
+	f.giveBack(s, &s.attempt.lease)
+	if f.cfg.Shared {
+		f.reviewWaiting()
 	}
 	f.change(s)
 }

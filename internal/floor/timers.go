@@ -28,6 +28,10 @@ const (
 	holdTimer
 	probeTimer
 	counterTimer
+	callTimer
+	refusalTimer
+	selfTimer
+	tallyTimer
 )
 
 type timer struct {

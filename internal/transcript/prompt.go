@@ -39,6 +39,9 @@ func (v *View) Prompt(ctx context.Context, woken []*record.Message, limit int) (
 		return nil, err
 	}
 	room := limit - len(head) - omittedBytes
+	if v.Shared {
+		room -= len(v.destination())
+	}
 	fresh, err := v.newPart(ctx, woken, room-frameBytes)
 	if err != nil {
 		return nil, err
@@ -59,7 +62,9 @@ func (v *View) Prompt(ctx context.Context, woken []*record.Message, limit int) (
 
 // head names the conversation. A thread also sees its root and the room just before it.
 func (v *View) head(ctx context.Context, room int) (string, error) {
-	if v.Thread == "" {
+	if v.Shared {
+		return "<conversation>all of yours: each message names its own in brackets before its author</conversation>", nil
+	} else if v.Thread == "" {
 		return "<conversation>" + Label(v.RoomID()) + "</conversation>", nil
 	}
 	head := "<conversation>a thread in " + Label(v.RoomID()) + "</conversation>"
@@ -89,7 +94,7 @@ func (v *View) history(ctx context.Context, before int64, room int) (lines []lin
 	if retried {
 		w = record.Window{Fresh: w.Fresh} // an old message gets a window of its own
 	}
-	span := v.span(max(w.Fresh, w.Start-1), before)
+	span := v.context(max(w.Fresh, w.Start-1), before)
 	lines, all, err := v.newest(ctx, span, room, math.MaxInt, v.line)
 	if err != nil || all {
 		return lines, w.Omitted, err
@@ -143,22 +148,4 @@ func join(lines []line) string {
 		b.WriteByte('\n')
 	}
 	return b.String()
-}
-
-// Size returns about how many bytes of a model's context a request takes.
-func Size(req model.Request) int {
-	size := len(req.System)
-	for _, tool := range req.Tools {
-		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
-	}
-	for _, m := range req.Messages {
-		size += len(m.Text)
-		for _, call := range m.Calls {
-			size += len(call.Name) + len(call.Arguments)
-		}
-		for _, result := range m.Results {
-			size += len(result.Text)
-		}
-	}
-	return size
 }

@@ -13,9 +13,8 @@ import (
 	"github.com/gavel/gavel/record"
 )
 
-// BytesPerToken is the estimate by which prompts are sized. It errs on the side
-// of too many tokens for English, and holds for scripts of wider characters.
-const BytesPerToken = 3
+// TimeLayout is how prompts show a time, in UTC.
+const TimeLayout = "2006-01-02 15:04Z"
 
 // labelBytes keeps a long name from crowding out what is said.
 const labelBytes = 96
@@ -70,20 +69,24 @@ func Author(a chat.Author) string { return Label(a.Name) + " [" + Label(a.ID) + 
 
 // Line quotes a message for an agent, its text cut to most bytes.
 // Everything that Gavel vouches for comes before anything that a participant supplied.
-func Line(m *record.Message, agent string, most int) string {
+func Line(m *record.Message, agent string, most int) string { return placedLine(m, agent, most, false) }
+
+// placedLine can also say which conversation the message is in.
+func placedLine(m *record.Message, agent string, most int, placed bool) string {
 	text := clip(m.Text, most, Text)
 	var stamp [32]byte
 	var b strings.Builder
 	b.Grow(lineOverhead + len(text))
 	b.WriteString("[" + chat.Ref(m.Seq) + " ")
-	b.Write(m.Time.UTC().AppendFormat(stamp[:0], "2006-01-02 15:04Z"))
+	b.Write(m.Time.UTC().AppendFormat(stamp[:0], TimeLayout))
 	mark := func(marker string, when bool) {
 		if when {
 			b.WriteString(", " + marker)
 		}
 	}
 	own := m.Agent == agent
-	mark("by you", own)
+	mark("by you", own && m.Kind != chat.KindTimer)
+	mark("your timer has run out", m.Kind == chat.KindTimer)
 	mark("bot", m.Author.Bot && !own)
 	mark("notice", m.Kind == chat.KindNotice || m.Kind == chat.KindFailure)
 	mark("edited", m.Edited)
@@ -95,12 +98,18 @@ func Line(m *record.Message, agent string, most int) string {
 	}
 	mark("addresses you", !own && m.Kind == chat.KindMessage && m.Addresses(agent))
 	b.WriteString("] ")
-	if m.Kind != chat.KindGap {
+	if placed {
+		b.WriteString("[" + Label(m.Conversation.String()) + "] ")
+	}
+	if m.Kind != chat.KindGap && m.Kind != chat.KindTimer {
 		b.WriteString(Author(m.Author) + ": ")
 	}
 	b.WriteString(text)
 	return b.String()
 }
+
+// Clip is [Text] in at most most bytes.
+func Clip(text string, most int) string { return clip(text, most, Text) }
 
 // clip quotes a text in most bytes. Of a longer one it keeps the head and tail,
 // and counts what it leaves out. It cuts before it quotes, so no escape is split.
@@ -134,7 +143,7 @@ func runeStart(s string, i int) int {
 // notices do not, so that no error becomes part of the agent's context.
 // [Source.Count] counts by the same rule.
 func visible(m *record.Message) bool {
-	return !m.Deleted && m.Kind != chat.KindInvitation && (m.Agent == "" || m.Kind == chat.KindReply)
+	return !m.Deleted && !m.Barred && m.Kind != chat.KindInvitation && (m.Agent == "" || m.Kind == chat.KindReply)
 }
 
 func omitted(messages int64) string { return fmt.Sprintf("<omitted messages=\"%d\"/>", messages) }

@@ -18,11 +18,17 @@ type Source interface {
 	MessageAt(ctx context.Context, seq int64) (*record.Message, error)
 }
 
-// A View is what one turn may read: its own conversation, and nothing else.
+// A View is what one turn or judge may read: its own conversation and, unless
+// Shared, nothing else.
 type View struct {
 	Source Source
 	Agent  string
 	chat.Conversation
+	// Shared has prompts show all the agent's conversations. Tools still read only this one.
+	Shared bool
+	// Observer has the talk quoted for someone other than the agent: the agent's
+	// replies stand among the rest, and the prompt asks for nothing.
+	Observer bool
 	// Budget is how many bytes a prompt or a tool's result may take.
 	Budget int
 
@@ -44,6 +50,15 @@ func (v *View) owner() string { return record.Owner(v.Agent, v.Conversation) }
 
 func (v *View) span(after, before int64) store.Span {
 	return store.Span{Owner: v.owner(), Conversation: v.Conversation, After: after, Before: before}
+}
+
+// context is the span that prompts draw on.
+func (v *View) context(after, before int64) store.Span {
+	span := v.span(after, before)
+	if v.Shared {
+		span.HeardBy = v.Agent
+	}
+	return span
 }
 
 // root returns the room's message that the thread hangs from, or nil if there is none.
@@ -100,14 +115,14 @@ func sizeOf(lines []line) (size int) {
 
 // line depends only on the message and the budget, so it is the same in every prompt.
 func (v *View) line(m *record.Message) line {
-	if m.Agent == v.Agent {
+	if m.Agent == v.Agent && !v.Observer {
 		return line{seq: m.Seq, text: clip(m.Text, v.Budget/8, func(bare string) string { return bare }), own: true}
 	}
 	return v.quotedLine(m)
 }
 
 func (v *View) quotedLine(m *record.Message) line {
-	return line{seq: m.Seq, text: Line(m, v.Agent, v.Budget/8)}
+	return line{seq: m.Seq, text: placedLine(m, v.Agent, v.Budget/8, v.Shared)}
 }
 
 // newest returns, oldest first, the newest visible lines of a span that fit in

@@ -81,7 +81,13 @@ func (v *View) newPart(ctx context.Context, woken []*record.Message, room int) (
 			others = append(others, l)
 		}
 	}
-	part.text = "<new>\n" + join(others) + "</new>\n" + v.ask(woken)
+	part.text = "<new>\n" + join(others) + "</new>\n"
+	if !v.Observer {
+		part.text += v.ask(woken)
+	}
+	if v.Shared && !v.Observer {
+		part.text += v.destination()
+	}
 	return part, err
 }
 
@@ -92,7 +98,7 @@ func (v *View) fit(woken []*record.Message, room int) (chosen []*record.Message,
 		if m.Deleted {
 			return line{seq: m.Seq, text: "[" + chat.Ref(m.Seq) + ", deleted]"}
 		}
-		return line{seq: m.Seq, text: Line(m, v.Agent, most)}
+		return line{seq: m.Seq, text: placedLine(m, v.Agent, most, v.Shared)}
 	}
 	whole := max(room, shortestText)
 	chosen = choose(woken, room, func(m *record.Message) (int, bool) {
@@ -127,7 +133,7 @@ func fairShare(sizes []int, room int) int {
 func (v *View) around(ctx context.Context, woken []*record.Message, room int) (lines []line, err error) {
 	take := func(m *record.Message) (fits bool) {
 		_, isWoken := slices.BinarySearchFunc(woken, m.Seq, func(m *record.Message, seq int64) int { return cmp.Compare(m.Seq, seq) })
-		if isWoken || !visible(m) || m.Agent == v.Agent && strings.HasPrefix(m.ID, v.PostPrefix) {
+		if isWoken || !visible(m) || !v.Observer && m.Agent == v.Agent && strings.HasPrefix(m.ID, v.PostPrefix) {
 			return true
 		}
 		l := v.line(m)
@@ -136,18 +142,19 @@ func (v *View) around(ctx context.Context, woken []*record.Message, room int) (l
 		}
 		return fits
 	}
-	scanned := 0
-	err = v.Source.Back(ctx, v.span(max(v.Until, v.Window.Fresh), 0), func(m *record.Message) bool {
-		scanned++
-		return (m.Agent != v.Agent || take(m)) && scanned < lateScan
-	})
+	if scanned := 0; !v.Observer { // who is shown nothing past Until, so that the prompt can be built again
+		err = v.Source.Back(ctx, v.context(max(v.Until, v.Window.Fresh), 0), func(m *record.Message) bool {
+			scanned++
+			return (m.Agent != v.Agent || take(m)) && scanned < lateScan
+		})
+	}
 	after := max(woken[0].Seq, v.Window.Fresh)
 	if err != nil || after >= v.Until {
 		return lines, err
 	}
 
 	var cut int64 // the newest message that does not fit
-	err = v.Source.Back(ctx, v.span(after, v.Until+1), func(m *record.Message) bool {
+	err = v.Source.Back(ctx, v.context(after, v.Until+1), func(m *record.Message) bool {
 		if !take(m) {
 			cut = m.Seq
 		}
@@ -156,7 +163,7 @@ func (v *View) around(ctx context.Context, woken []*record.Message, room int) (l
 	if err != nil || cut == 0 {
 		return lines, err
 	}
-	left, err := v.Source.Count(ctx, v.span(after, cut+1))
+	left, err := v.Source.Count(ctx, v.context(after, cut+1))
 	for _, m := range woken {
 		if after < m.Seq && m.Seq < cut && visible(m) {
 			left--
@@ -177,4 +184,8 @@ func (v *View) ask(woken []*record.Message) string {
 		return "No one has addressed you. Speak only if it helps."
 	}
 	return fmt.Sprintf("Respond to %s.", strings.Join(refs, ", "))
+}
+
+func (v *View) destination() string {
+	return " What you say goes to [" + Label(v.Conversation.String()) + "] alone."
 }

@@ -103,6 +103,7 @@ func TestHotQueriesSearchAnIndexAndSortNothing(t *testing.T) {
 		}},
 		{"open work", func() error { return inTx(func(tx *store.Tx) { tx.Work("ada") }) }, []string{
 			"stories USING INDEX stories_open (agent=?)", "items USING PRIMARY KEY (agent=? AND kind=?)",
+			"seats USING INDEX seats_timed (agent=?)",
 		}},
 		{"a turn's failures", func() error { return inTx(func(tx *store.Tx) { tx.FailedWith("ada", "t") }) }, []string{
 			"messages USING INTEGER PRIMARY KEY (rowid=?)", "stories USING INDEX stories_failed (agent=?)",

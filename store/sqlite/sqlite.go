@@ -20,7 +20,18 @@ import (
 // ErrInUse says that another Gavel has the file open.
 var ErrInUse = errors.New("another Gavel is using it")
 
-var dialect = store.Dialect{Sequence: "INTEGER", Clustered: "WITHOUT ROWID", Begin: "BEGIN IMMEDIATE"}
+var dialect = store.Dialect{Sequence: "INTEGER", Clustered: "WITHOUT ROWID", Begin: "BEGIN IMMEDIATE", Scrub: emptyLog}
+
+// emptyLog moves the write-ahead log into the file, and cuts it to nothing.
+func emptyLog(ctx context.Context, conn *sql.Conn) error {
+	var busy, frames, moved int
+	if err := conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil {
+		return err
+	} else if busy != 0 {
+		return errors.New("a long read keeps old rows in the write-ahead log")
+	}
+	return nil
+}
 
 // connections are the writer and a few readers.
 const connections = 5
@@ -29,7 +40,8 @@ var pragmas = []string{
 	"busy_timeout(10000)",
 	"journal_mode(WAL)",
 	"synchronous(FULL)",
-	"fullfsync(ON)", // on macOS a plain fsync does not reach the disk
+	"secure_delete(ON)", // what is deleted or forgotten is overwritten
+	"fullfsync(ON)",     // on macOS a plain fsync does not reach the disk
 }
 
 // Open opens the store in a file, which it creates, readable by its owner alone,

@@ -1,0 +1,99 @@
+package gavel
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/gavel/gavel/internal/floor"
+	"github.com/gavel/gavel/record"
+)
+
+// forgetBatch bounds a commit, so that messages are still accepted meanwhile.
+const forgetBatch = 500
+
+var maintenance = record.Hold{
+	HoldKey: record.HoldKey{Source: record.Maintenance, Scope: record.OnAgent}, Reason: "messages are being forgotten",
+}
+
+// Forget removes the selected messages from the store and from all later prompts,
+// and returns how many there were. All agents are held while it runs. If it
+// fails part of the way, calling it again forgets the rest.
+func (h *Host) Forget(ctx context.Context, which record.Selection) (forgotten int, err error) {
+	next, err := h.selected(ctx, which)
+	if err != nil {
+		return 0, err
+	}
+	h.forgetting.Lock()
+	defer h.forgetting.Unlock()
+	if err := h.tellAll(ctx, floor.Place{Hold: maintenance}); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, h.tellAll(context.WithoutCancel(ctx), floor.Lift(maintenance.HoldKey))) }()
+
+	for after := int64(0); ; {
+		messages, err := next(after)
+		if err != nil {
+			return forgotten, err
+		} else if len(messages) == 0 {
+			return forgotten, h.store.Scrub(ctx)
+		}
+		if err := h.submit(ctx, func(r *round) error { return r.forget(messages) }); err != nil {
+			return forgotten, err
+		}
+		forgotten, after = forgotten+len(messages), messages[len(messages)-1].Seq
+	}
+}
+
+func (h *Host) tellAll(ctx context.Context, in floor.Input) error {
+	return h.submit(ctx, func(r *round) error {
+		r.stepAll(in)
+		return nil
+	})
+}
+
+// selected checks a selection, and returns a function that gives its next messages after a Seq.
+func (h *Host) selected(ctx context.Context, which record.Selection) (func(after int64) ([]record.Message, error), error) {
+	filters := which.Room != "" || which.Author != "" || !which.Before.IsZero()
+	if filters == (len(which.Messages) > 0) {
+		return nil, record.Refuse(record.ErrInvalid, "name either messages, or any of a room, an author and a time")
+	}
+	for _, id := range []string{which.Room, which.Author} {
+		if channel, rest, _ := strings.Cut(id, ":"); id != "" && (channel == "" || rest == "") {
+			return nil, record.Refuse(record.ErrInvalid, `%q does not name its channel: write it like "local:%s"`, id, channel+rest)
+		}
+	}
+	if filters {
+		return func(after int64) ([]record.Message, error) { return h.store.Select(ctx, which, after, forgetBatch) }, nil
+	}
+	var named []record.Message
+	for _, name := range which.Messages {
+		m, err := h.identify(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(named, func(other record.Message) bool { return other.Seq == m.Seq }) {
+			named = append(named, m)
+		}
+	}
+	return func(int64) (messages []record.Message, _ error) {
+		messages, named = named, nil
+		return messages, nil
+	}, nil
+}
+
+// forget has the floors let go of messages, and then takes them away.
+func (r *round) forget(messages []record.Message) error {
+	for _, a := range r.host.agents {
+		heard := slices.DeleteFunc(slices.Clone(messages), func(m record.Message) bool { return !a.hears(m.Owner, m.Conversation) })
+		if len(heard) > 0 {
+			r.step(a, floor.Forgotten{Messages: heard})
+		}
+	}
+	for _, m := range messages {
+		r.removeCorrection(&m)
+		r.tx.Forget(m.Seq)
+	}
+	return nil
+}

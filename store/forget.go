@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/gavel/gavel/record"
+)
+
+// Select returns the oldest messages after a Seq that match the selection's
+// room, author and time, and are not yet forgotten.
+func (r reader) Select(ctx context.Context, which record.Selection, after int64, limit int) ([]record.Message, error) {
+	channel, room, _ := strings.Cut(which.Room, ":")
+	before := int64(math.MaxInt64)
+	if !which.Before.IsZero() {
+		before = which.Before.UnixMicro()
+	}
+	return r.all(ctx, selectMessages+`seq > $1 AND flags & $2 = 0 AND at < $3 AND ($4 = '' OR author_id = $4)
+		AND ($5 = '' OR channel = $5 AND (room = $6 OR channel <> 'local' AND LOWER(room) = LOWER($6))) ORDER BY seq LIMIT $7`,
+		after, flagForgotten, before, which.Author, channel, room, limit)
+}
+
+// Forget takes away a message that has no open work: its text, its author, its
+// stories and the verdicts on it. Its id and time stay, so that a platform that
+// delivers it again does not bring it back.
+func (tx *Tx) Forget(seq int64) {
+	for agent, story := range tx.Stories(seq) {
+		for _, step := range story.Steps {
+			if step.Call != 0 {
+				tx.exec(`DELETE FROM verdicts WHERE agent = $1 AND n = $2`, agent, step.Call)
+			}
+		}
+	}
+	tx.exec(`DELETE FROM stories WHERE seq = $1`, seq)
+	tx.exec(`UPDATE messages SET text = '', author_id = '', author_name = '', tags = '', metadata = '', flags = $2 WHERE seq = $1`,
+		seq, flagDeleted|flagForgotten)
+}
+
+// Scrub leaves no copy of what has been forgotten in the database's own logs.
+func (s *Store) Scrub(ctx context.Context) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.conn == nil {
+		return errors.New("the store is closed")
+	} else if s.dialect.Scrub == nil {
+		return nil
+	}
+	return s.dialect.Scrub(ctx, s.conn)
+}

@@ -5,7 +5,6 @@ package anthropic
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -16,26 +15,13 @@ import (
 	"github.com/gavel/gavel/model/internal/provider"
 )
 
-const (
-	hostedURL              = "https://api.anthropic.com"
-	defaultMaxOutputTokens = 8192
-)
+const defaultMaxOutputTokens = 8192
 
-// Config says which model to call, and where. Nothing in it is filled in from
-// the environment or from a profile.
-type Config struct {
-	// Name is the model, as the server knows it.
-	Name string
-	// BaseURL is what comes before /v1/messages; it may include the /v1. The
-	// default is Anthropic's.
-	BaseURL string
-	// APIKey may be empty if BaseURL is set.
-	APIKey string
-	// MaxOutputTokens limits each answer, thinking included. Zero means 8,192.
-	MaxOutputTokens int
-	// HTTPClient is optional. Whatever its policy, redirects are not followed.
-	HTTPClient *http.Client
-}
+var api = provider.API{Name: "anthropic", HostedURL: "https://api.anthropic.com"}
+
+// Config is the common one. BaseURL is what comes before /v1/messages; it may
+// include the /v1. Unless set, MaxOutputTokens is 8,192 and CacheLifetime five minutes.
+type Config = model.Config
 
 // A Model is a [model.Model] behind the Messages API.
 type Model struct {
@@ -46,9 +32,9 @@ type Model struct {
 
 // New checks cfg and returns its model. It makes no request.
 func New(cfg Config) (*Model, error) {
-	endpoint, err := provider.NewEndpoint(provider.Config(cfg), hostedURL)
+	endpoint, err := provider.NewEndpoint(cfg, api)
 	if err != nil {
-		return nil, fmt.Errorf("anthropic: %w", err)
+		return nil, err
 	}
 	base := *endpoint.URL
 	base.Path = strings.TrimSuffix(strings.TrimSuffix(base.Path, "/"), "/v1")
@@ -61,25 +47,19 @@ func New(cfg Config) (*Model, error) {
 	if cfg.APIKey != "" {
 		options = append(options, option.WithAPIKey(cfg.APIKey))
 	}
-	return &Model{
-		endpoint: endpoint,
-		client:   sdk.NewClient(options...),
-		settings: settings{Model: cfg.Name, MaxTokens: cmp.Or(cfg.MaxOutputTokens, defaultMaxOutputTokens)},
-	}, nil
+	s := settings{
+		Model: cfg.Name, MaxTokens: cmp.Or(cfg.MaxOutputTokens, defaultMaxOutputTokens),
+		OutputConfig: outputConfig{cfg.Effort}, breakpoint: newCacheControl(cfg.CacheLifetime),
+	}
+	return &Model{endpoint: endpoint, client: sdk.NewClient(options...), settings: s}, nil
 }
 
 // Complete implements [model.Model].
 func (m *Model) Complete(ctx context.Context, req model.Request) (model.Response, error) {
-	var r reply
-	if err := m.endpoint.Call(ctx, m.post, newRequest(m.settings, req), &r); err != nil {
-		return model.Response{Usage: r.usage()}, err
-	}
-	message, err := m.message(req, &r)
-	return model.Response{Message: message, Usage: r.usage()}, err
+	return m.endpoint.Complete(ctx, req, m.settings.request, m.post, new(reply))
 }
 
-// post bypasses the SDK's types, whose reflective encoding makes a call cost
-// several times the CPU. Unlike Messages.New, it accepts any output limit.
+// post, unlike Messages.New, accepts any output limit.
 func (m *Model) post(ctx context.Context, body []byte) (res *http.Response, err error) {
 	err = m.client.Post(ctx, "v1/messages", body, &res)
 	return res, err

@@ -1,6 +1,7 @@
 package anthropic_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/gavel/gavel/model"
@@ -43,6 +44,13 @@ func TestOnlyTheLastStableMessageIsABreakpoint(t *testing.T) {
 		{"role":"user","content":[{"type":"text","text":"one"}]},
 		{"role":"assistant","content":[{"type":"text","text":"two"}]},
 		{"role":"user","content":[{"type":"text","text":"three",`+cached+`},{"type":"text","text":"four"}]}]`)
+}
+
+func TestCachingCanBeTurnedOff(t *testing.T) {
+	x := standIn.Call(t, modeltest.ToolLoop(), standIn.Text, func(c *modeltest.Config) { c.CacheLifetime = model.CacheOff })
+	if strings.Contains(string(x.Body), "cache_control") {
+		t.Errorf("request = %s, want no breakpoints", x.Body)
+	}
 }
 
 func TestNothingThatTheAPIRejectsIsSent(t *testing.T) {

@@ -2,7 +2,7 @@ package anthropic
 
 import (
 	"cmp"
-	"encoding/json"
+	"slices"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -12,9 +12,9 @@ import (
 )
 
 type reply struct {
-	Content     []block         `json:"content"`
-	Error       json.RawMessage `json:"error"`
-	StopReason  sdk.StopReason  `json:"stop_reason"`
+	provider.ErrorField
+	Content     []block        `json:"content"`
+	StopReason  sdk.StopReason `json:"stop_reason"`
 	StopDetails struct {
 		Explanation string `json:"explanation"`
 	} `json:"stop_details"`
@@ -26,57 +26,42 @@ type reply struct {
 	} `json:"usage"`
 }
 
-// Fault implements [provider.Reply].
-func (r *reply) Fault() []byte { return provider.ErrorObject(r.Error) }
-
-func (r *reply) usage() model.Usage {
+func (r *reply) Billed() model.Usage {
 	u := r.Usage
-	return model.Usage{Input: max(u.Input+u.CacheWritten, 0), Cached: max(u.CacheRead, 0), Output: max(u.Output, 0)}
+	return model.Usage{Input: u.Input + u.CacheWritten, Cached: u.CacheRead, Output: u.Output}
 }
 
-// message returns what the model said in answer to req, unless the run failed.
-func (m *Model) message(req model.Request, r *reply) (model.Message, error) {
+func (r *reply) Answer() (provider.Answer, *provider.Failure) {
 	if r.Content == nil && r.StopReason == "" {
-		return model.Message{}, m.endpoint.Fail(provider.ProviderError, "the response is not a message")
+		return provider.Answer{}, provider.ProviderError.Because("the response is not a message")
 	}
-	content, said := r.Content, readContent(r.Content)
 	switch r.StopReason {
 	case sdk.StopReasonRefusal:
-		return model.Message{}, m.endpoint.Fail(provider.Refused, cmp.Or(r.StopDetails.Explanation, "the model refused"))
-	case sdk.StopReasonMaxTokens, sdk.StopReasonModelContextWindowExceeded:
-		// The input of a call that was cut is still valid JSON, so only its
-		// place tells.
-		lastCallCut := len(content) > 0 && content[len(content)-1].Type == "tool_use"
-		if lastCallCut {
-			content = content[:len(content)-1]
-		}
-		var usable bool
-		if said, usable = provider.Salvage(said, lastCallCut); !usable {
-			return model.Message{}, m.cutOff(r.StopReason)
-		}
+		return provider.Answer{}, provider.Refused.Because(cmp.Or(r.StopDetails.Explanation, "the model refused"))
+	case sdk.StopReasonMaxTokens:
+		return provider.SalvageBlocks(r.Content, block.isCall, read, provider.OutputRanOut)
+	case sdk.StopReasonModelContextWindowExceeded:
+		return provider.SalvageBlocks(r.Content, block.isCall, read, provider.ContextRanOut)
 	}
-	said.Opaque = keepThinking(req, said, content)
-	return said, nil
+	return read(r.Content), nil
 }
 
-func (m *Model) cutOff(reason sdk.StopReason) error {
-	if reason == sdk.StopReasonModelContextWindowExceeded {
-		return m.endpoint.Fail(provider.TooLong, "the context window filled before the output was usable")
-	}
-	return m.endpoint.Fail(provider.OutputLimit, "the output was cut off before it was usable: raise max_output_tokens")
-}
+func (b block) isCall() bool { return b.Type == "tool_use" }
 
-func readContent(content []block) model.Message {
-	said := model.Message{Role: model.Assistant}
+func read(content []block) provider.Answer {
+	var answer provider.Answer
 	var text strings.Builder
 	for _, b := range content {
-		switch b.Type {
-		case "text":
+		switch {
+		case b.Type == "text":
 			text.WriteString(b.Text)
-		case "tool_use":
-			said.Calls = append(said.Calls, model.Call{ID: b.ID, Name: b.Name, Arguments: cmp.Or(string(b.Input), "{}")})
+		case b.isCall():
+			answer.Calls = append(answer.Calls, model.Call{ID: b.ID, Name: b.Name, Arguments: string(b.Input)})
 		}
 	}
-	said.Text = text.String()
-	return said
+	answer.Text = text.String()
+	if slices.ContainsFunc(content, block.isThinking) {
+		answer.Keep = slices.DeleteFunc(content, func(b block) bool { return b.Type == "text" && provider.Blank(b.Text) })
+	}
+	return answer
 }

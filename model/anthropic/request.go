@@ -10,20 +10,22 @@ import (
 
 // settings are the part of a request that never changes.
 type settings struct {
-	Model     string `json:"model"`
-	MaxTokens int    `json:"max_tokens"`
+	Model        string       `json:"model"`
+	MaxTokens    int          `json:"max_tokens"`
+	OutputConfig outputConfig `json:"output_config,omitzero"`
+
+	breakpoint *cacheControl // nil if caching is off
+}
+
+type outputConfig struct {
+	Effort model.Effort `json:"effort"`
 }
 
 type request struct {
 	settings
-	System   []block   `json:"system,omitempty"`
-	Messages []message `json:"messages"`
-	Tools    []tool    `json:"tools,omitempty"`
-}
-
-type message struct {
-	Role    model.Role `json:"role"`
-	Content []block    `json:"content"`
+	System   []block               `json:"system,omitempty"`
+	Messages provider.Turns[block] `json:"messages"`
+	Tools    []tool                `json:"tools,omitempty"`
 }
 
 // A block is a piece of content of any type, sent or received.
@@ -31,6 +33,9 @@ type block struct {
 	Type         string        `json:"type"`
 	Text         string        `json:"text,omitempty"`
 	CacheControl *cacheControl `json:"cache_control,omitempty"`
+
+	// image
+	Source *imageSource `json:"source,omitempty"`
 
 	// tool_use
 	ID    string          `json:"id,omitempty"`
@@ -48,8 +53,24 @@ type block struct {
 	Data      *string `json:"data,omitempty"`
 }
 
+func (b block) isThinking() bool { return b.Type == "thinking" || b.Type == "redacted_thinking" }
+
+type imageSource struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
 type cacheControl struct {
-	Type string `json:"type"`
+	Type string              `json:"type"`
+	TTL  model.CacheLifetime `json:"ttl,omitempty"`
+}
+
+func newCacheControl(lifetime model.CacheLifetime) *cacheControl {
+	if lifetime == model.CacheOff {
+		return nil
+	}
+	return &cacheControl{"ephemeral", lifetime}
 }
 
 type tool struct {
@@ -58,60 +79,32 @@ type tool struct {
 	InputSchema json.RawMessage `json:"input_schema"`
 }
 
-// newRequest sets at most three of the four cache breakpoints that the API
-// allows: after the system prompt (which covers the tools too), after the last
-// stable message, and at the end of a tool loop, whose next call will repeat it.
-func newRequest(s settings, req model.Request) *request {
+// request sets at most three of the four cache breakpoints that the API allows.
+// The one after the system prompt covers the tools too.
+func (s settings) request(req model.Request) any {
 	r := &request{
 		settings: s,
 		System:   textBlocks(req.System),
-		Messages: make([]message, 0, len(req.Messages)),
+		Messages: make(provider.Turns[block], 0, len(req.Messages)),
 		Tools:    tools(req.Tools),
 	}
-	markBreakpoint(r.System)
+	s.markBreakpoint(r.System)
 
-	signed := signedContent(req)
-	stable := lastStable(req.Messages)
+	stable, toolLoop := provider.Breakpoints(req.Messages)
 	for i, m := range req.Messages {
-		content, ok := signed[i]
-		if !ok {
-			content = blocks(m)
-		}
-		r.add(m.Role, content)
-		inToolLoop := i == len(req.Messages)-1 && len(m.Results) > 0
-		if (i == stable || inToolLoop) && len(r.Messages) > 0 {
-			markBreakpoint(r.Messages[len(r.Messages)-1].Content)
+		r.Messages.Add(m.Role, blocks(m)...)
+		if last := r.Messages.Last(); last != nil && (i == stable || i == toolLoop) {
+			s.markBreakpoint(last.Content)
 		}
 	}
 	return r
 }
 
-// add merges each run of one role into one message. Its parts stay separate
-// blocks, so that a cached prefix still matches when the run grows.
-func (r *request) add(role model.Role, content []block) {
-	switch n := len(r.Messages); {
-	case len(content) == 0:
-	case n > 0 && r.Messages[n-1].Role == role:
-		r.Messages[n-1].Content = append(r.Messages[n-1].Content, content...)
-	default:
-		r.Messages = append(r.Messages, message{role, content})
-	}
-}
-
-func lastStable(messages []model.Message) int {
-	for i := range slices.Backward(messages) {
-		if messages[i].Stable {
-			return i
-		}
-	}
-	return -1
-}
-
 // markBreakpoint asks for caching up to the last block that may carry the mark.
-func markBreakpoint(content []block) {
+func (s settings) markBreakpoint(content []block) {
 	for i, b := range slices.Backward(content) {
 		if !b.isThinking() {
-			content[i].CacheControl = &cacheControl{Type: "ephemeral"}
+			content[i].CacheControl = s.breakpoint
 			return
 		}
 	}
@@ -119,12 +112,18 @@ func markBreakpoint(content []block) {
 
 // blocks puts results first, where the API requires them.
 func blocks(m model.Message) []block {
+	if kept := provider.Kept[block](m); kept != nil {
+		return kept
+	}
 	var out []block
 	for _, r := range m.Results {
 		if r.Failed && provider.Blank(r.Text) {
 			r.Text = "Error" // the API rejects an error without content
 		}
 		out = append(out, block{Type: "tool_result", ToolUseID: r.CallID, Content: textBlocks(r.Text), IsError: r.Failed})
+	}
+	for _, image := range m.Images {
+		out = append(out, block{Type: "image", Source: &imageSource{"base64", image.MediaType, image.Data}})
 	}
 	out = append(out, textBlocks(m.Text)...)
 	for _, c := range m.Calls {

@@ -15,7 +15,7 @@ const (
 	osloCall = `{"type":"tool_use","id":"call_1","name":"weather","input":{"city":"Oslo"}}`
 	limaCall = `{"type":"tool_use","id":"call_2","name":"weather","input":{"city":"Lima"}}`
 	cutCall  = `{"type":"tool_use","id":"call_2","name":"weather","input":{}}`
-	thinking = `{"type":"thinking","thinking":"","signature":"c2lnbmVk"}`
+	thinking = `{"type":"thinking","thinking":"","signature":"` + modeltest.Signature + `"}`
 	redacted = `{"type":"redacted_thinking","data":"aGlkZGVu"}`
 	cached   = `"cache_control":{"type":"ephemeral"}`
 )
@@ -30,7 +30,7 @@ func apiError(status int, kind, message string) modeltest.Reply {
 }
 
 var standIn = modeltest.Provider{
-	New: func(cfg modeltest.Config) (model.Model, error) { return anthropic.New(anthropic.Config(cfg)) },
+	New: func(cfg modeltest.Config) (model.Model, error) { return anthropic.New(cfg) },
 	Env: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_PROFILE", "ANTHROPIC_CONFIG_DIR", "ANTHROPIC_CUSTOM_HEADERS"},
 
 	Text:     message("end_turn", hello),
@@ -38,6 +38,8 @@ var standIn = modeltest.Provider{
 	Calls:    message("tool_use", checking+","+osloCall+","+limaCall),
 	CutText:  message("max_tokens", hello),
 	CutCalls: message("max_tokens", checking+","+osloCall+","+cutCall),
+	Reasoned: message("tool_use", thinking+","+osloCall),
+
 	ToolLoop: `{
 		"model":"test-model",
 		"max_tokens":8192,
@@ -50,6 +52,22 @@ var standIn = modeltest.Provider{
 				{"type":"tool_result","tool_use_id":"call_2","content":[{"type":"text","text":"no station"}],"is_error":true,` + cached + `}]}],
 		"tools":[{"name":"weather","description":"Reports the weather.",
 			"input_schema":` + string(modeltest.ToolLoop().Tools[0].Schema) + `}]}`,
+	Tuned: `{"model":"test-model","max_tokens":300,"output_config":{"effort":"low"},
+		"system":[{"type":"text","text":"Be brief.","cache_control":{"type":"ephemeral","ttl":"1h"}}],
+		"messages":[{"role":"user","content":[{"type":"text","text":"Hi."}]}]}`,
+	Conversation: "messages",
+	Pictures: `[{"role":"user","content":[
+		{"type":"text","text":"Look."},
+		{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + modeltest.PNG + `"}},
+		{"type":"text","text":"This?"},
+		{"type":"text","text":"` + modeltest.LeftOut + `That?"}]}]`,
+	Inherited: `[
+		{"role":"user","content":[{"type":"text","text":"Oslo or Lima?"}]},
+		{"role":"assistant","content":[{"type":"tool_use","id":"call00000","name":"weather","input":{"city":"Oslo"}}]},
+		{"role":"user","content":[{"type":"tool_result","tool_use_id":"call00000","content":[{"type":"text","text":"Snow."}]}]},
+		{"role":"assistant","content":[{"type":"tool_use","id":"call00001","name":"made_up","input":{}}]},
+		{"role":"user","content":[{"type":"tool_result","tool_use_id":"call00001","is_error":true,
+			"content":[{"type":"text","text":"Error: no such tool"}],` + cached + `}]}]`,
 
 	RateLimit: apiError(429, "rate_limit_error", "This request would exceed the rate limit for your organization of 20,000 input tokens per minute. "+
 		"Please reduce the prompt length or the maximum tokens requested, or try again later."),

@@ -51,6 +51,13 @@ func ToolLoop() model.Request {
 	}
 }
 
+// Opening returns the request with which [ToolLoop] began.
+func Opening() model.Request {
+	req := ToolLoop()
+	req.Messages = req.Messages[:1]
+	return req
+}
+
 func testAnswers(t *testing.T, p Provider) {
 	for _, test := range []struct {
 		name  string
@@ -71,15 +78,11 @@ func testAnswers(t *testing.T, p Provider) {
 
 func testToolLoop(t *testing.T, p Provider) {
 	req := ToolLoop()
-	opening := req
-	opening.Messages = req.Messages[:1]
-	req.Messages[1] = p.Call(t, opening, p.Calls).Response.Message
+	req.Messages[1] = p.Call(t, Opening(), p.Calls).Response.Message
 
 	x := p.Call(t, req, p.Text)
 	x.WantResponse(t, model.Response{Message: hello, Usage: billed})
-	if diff := cmp.Diff(decode(t, []byte(p.ToolLoop)), decode(t, x.Body)); diff != "" {
-		t.Errorf("request (-want +got):\n%s", diff)
-	}
+	x.WantBody(t, p.ToolLoop)
 	if diff := cmp.Diff(ToolLoop(), req); diff != "" {
 		t.Errorf("the caller's request changed (-before +after):\n%s", diff)
 	}

@@ -19,12 +19,13 @@ func testBadConfig(t *testing.T, p Provider) {
 		fix  string
 	}{
 		{"no name", Config{APIKey: apiKey}, "name"},
-		{"no key", Config{Name: modelName}, "api_key"},
 		{"line break in the key", Config{Name: modelName, APIKey: apiKey + "\n"}, "api_key"},
 		{"no scheme", Config{Name: modelName, BaseURL: "localhost:8080"}, "base_url"},
 		{"unparseable URL", Config{Name: modelName, BaseURL: "http://kim:" + password + "/x@localhost"}, "base_url"},
 		{"query", Config{Name: modelName, BaseURL: "http://localhost?key=" + apiKey}, "base_url"},
 		{"negative limit", Config{Name: modelName, APIKey: apiKey, MaxOutputTokens: -1}, "max_output_tokens"},
+		{"unknown effort", Config{Name: modelName, APIKey: apiKey, Effort: apiKey}, "effort"},
+		{"unknown lifetime", Config{Name: modelName, APIKey: apiKey, CacheLifetime: "2h"}, "cache_lifetime"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			_, err := p.New(test.cfg)
@@ -41,17 +42,17 @@ func testEnvironmentIsIgnored(t *testing.T, p Provider) {
 	for _, name := range p.Env {
 		t.Setenv(name, ambient)
 	}
-	if _, err := p.New(Config{Name: modelName}); err == nil {
-		t.Error("New took a key or a URL from the environment")
+	if _, err := p.New(Config{Name: modelName}); !p.Signs && (err == nil || !strings.Contains(err.Error(), "api_key")) {
+		t.Errorf("with no key or URL of its own, error = %v, want one that names api_key", err)
 	}
 	for _, key := range []string{apiKey, ""} {
 		x := p.Call(t, Greeting(), p.Text, func(c *Config) { c.APIKey = key })
 		x.WantResponse(t, model.Response{Message: hello, Usage: billed})
 		sent := fmt.Sprint(x.Header)
-		if strings.Contains(sent, "from-the-environment") || !strings.Contains(sent, key) {
+		if strings.Contains(x.Path+sent, "from-the-environment") || !strings.Contains(sent, key) {
 			t.Errorf("with key %q, headers = %s", key, sent)
 		}
-		if key == "" && (x.Header["Authorization"] != nil || x.Header["X-Api-Key"] != nil) {
+		if key == "" && !p.Signs && (strings.Contains(sent, "Authorization") || strings.Contains(sent, "Api-Key")) {
 			t.Errorf("with no key, headers = %s", sent)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -22,7 +23,11 @@ func testFailures(t *testing.T, p Provider) {
 		delete(missing, f.Kind)
 		t.Run(f.Name, func(t *testing.T) {
 			x := p.Call(t, Greeting(), f.Reply)
-			account := wantError(t, x.Err, f.Kind, f.Code).Err.Error()
+			failure := wantError(t, x.Err, f.Kind, f.Code)
+			if failure.RetryAfter != f.RetryAfter {
+				t.Errorf("RetryAfter = %v, want %v", failure.RetryAfter, f.RetryAfter)
+			}
+			account := failure.Err.Error()
 			if !strings.Contains(account, f.Says) {
 				t.Errorf("account = %q, want %q in it", account, f.Says)
 			}
@@ -50,6 +55,7 @@ func testStatedWaits(t *testing.T, p Provider) {
 		{"none", nil, model.Transient, 0},
 		{"seconds", http.Header{"Retry-After": {"20"}}, model.Wait, 20 * time.Second},
 		{"milliseconds", http.Header{"Retry-After-Ms": {"1500"}, "Retry-After": {"2"}}, model.Wait, 1500 * time.Millisecond},
+		{"AWS's milliseconds", http.Header{"X-Amz-Retry-After": {"2500"}}, model.Wait, 2500 * time.Millisecond},
 		{"date", http.Header{"Retry-After": {"Sun, 06 Nov 1994 08:49:37 GMT"}, "Date": {date}}, model.Wait, 37 * time.Second},
 		{"past date", http.Header{"Retry-After": {date}}, model.Transient, 0},
 		{"zero", http.Header{"Retry-After": {"0"}}, model.Transient, 0},
@@ -58,7 +64,9 @@ func testStatedWaits(t *testing.T, p Provider) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			reply := p.RateLimit
-			reply.Header = test.header
+			reply.Header = http.Header{}
+			maps.Copy(reply.Header, p.RateLimit.Header)
+			maps.Copy(reply.Header, test.header)
 			failure := wantError(t, p.Call(t, Greeting(), reply).Err, test.kind, "rate-limit")
 			if failure.RetryAfter != test.wait {
 				t.Errorf("RetryAfter = %v, want %v", failure.RetryAfter, test.wait)

@@ -47,7 +47,7 @@ func chatter(messages int) model.Request {
 // Fuzz checks that any response at all becomes either a sorted error or a
 // message that can be sent back.
 func Fuzz(f *testing.F, p Provider) {
-	seeds := []Reply{p.Text, p.Empty, p.Calls, p.CutText, p.CutCalls, p.RateLimit}
+	seeds := []Reply{p.Text, p.Empty, p.Calls, p.CutText, p.CutCalls, p.Reasoned, p.RateLimit}
 	for _, failure := range p.Failures {
 		seeds = append(seeds, failure.Reply)
 	}
@@ -58,7 +58,7 @@ func Fuzz(f *testing.F, p Provider) {
 		if status < 200 || status > 599 {
 			t.Skip()
 		}
-		req := Greeting()
+		req := Opening()
 		got, err := p.inProcess(t, Reply{Status: status, Body: body}).Complete(t.Context(), req)
 		if u := got.Usage; u.Input < 0 || u.Cached < 0 || u.Output < 0 {
 			t.Errorf("usage = %+v", u)

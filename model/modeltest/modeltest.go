@@ -5,20 +5,14 @@ package modeltest
 
 import (
 	"errors"
-	"net/http"
 	"testing"
+	"time"
 
 	"github.com/gavel/gavel/model"
 )
 
-// Config is what the suite builds a model from. A provider's Config with the
-// same fields converts from it.
-type Config struct {
-	Name            string
-	BaseURL, APIKey string
-	MaxOutputTokens int
-	HTTPClient      *http.Client
-}
+// Config is what the suite builds a model from.
+type Config = model.Config
 
 // A Provider is an implementation under test, and its side of each exchange.
 // Write the replies from the provider's documentation, not from the code.
@@ -26,6 +20,8 @@ type Provider struct {
 	New func(Config) (model.Model, error)
 	// Env lists the variables that the provider's SDK would read by default.
 	Env []string
+	// Signs says that the model signs its calls when it has no key.
+	Signs bool
 
 	// Text says "Hello.". It and every other successful reply here bill 20
 	// tokens of fresh input, 80 read from the cache, and 5 of output.
@@ -39,8 +35,18 @@ type Provider struct {
 	CutText Reply
 	// CutCalls is Calls, but hits the output limit inside the second call.
 	CutCalls Reply
+	// Reasoned reasons under [Signature], and makes the first of those calls. It
+	// is empty if the provider hands no reasoning back.
+	Reasoned Reply
+
 	// ToolLoop is the JSON of the request that [ToolLoop] becomes.
 	ToolLoop string
+	// Tuned is that of [Greeting] with the system prompt "Be brief.", a limit of
+	// 300 tokens, low effort and an hour's caching.
+	Tuned string
+	// Conversation names the field of a request that holds the messages, and
+	// Pictures and Inherited are its JSON for [Pictures] and [Inherited].
+	Conversation, Pictures, Inherited string
 
 	// RateLimit is a 429 that states no wait. The suite adds the headers.
 	RateLimit Reply
@@ -56,6 +62,8 @@ type Failure struct {
 	Code  string
 	// Says is part of what the operator must be told.
 	Says string
+	// RetryAfter is the wait that the reply states.
+	RetryAfter time.Duration
 	// Billed is whether the reply reports the usage that [Provider.Text] does.
 	Billed bool
 }
@@ -68,6 +76,9 @@ func Run(t *testing.T, p Provider) {
 	}{
 		{"Answers", testAnswers},
 		{"ToolLoop", testToolLoop},
+		{"Conversations", testConversations},
+		{"Options", testOptions},
+		{"ReasoningGoesBackUntilSomethingChanges", testReasoning},
 		{"ConcurrentCallsKeepTheirConnections", testConcurrentCalls},
 		{"Failures", testFailures},
 		{"StatedWaits", testStatedWaits},

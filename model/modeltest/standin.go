@@ -88,6 +88,14 @@ func (x Exchange) WantSent(t *testing.T, field, want string) {
 	}
 }
 
+// WantBody checks that the whole request is the JSON want.
+func (x Exchange) WantBody(t *testing.T, want string) {
+	t.Helper()
+	if diff := gocmp.Diff(decode(t, []byte(want)), decode(t, x.Body)); diff != "" {
+		t.Errorf("request (-want +got):\n%s", diff)
+	}
+}
+
 // WantResponse checks that the call succeeded with this response.
 func (x Exchange) WantResponse(t *testing.T, want model.Response) {
 	t.Helper()
@@ -136,6 +144,20 @@ func (h handlerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return recorder.Result(), nil
+}
+
+// Addressed returns the request that a model makes, without sending it anywhere.
+func (p Provider) Addressed(t *testing.T, baseURL string, adjust ...func(*Config)) (sent *http.Request) {
+	t.Helper()
+	record := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		sent = r
+		p.Text.ServeHTTP(w, r)
+	})
+	m := p.inProcess(t, record, append(adjust, func(c *Config) { c.BaseURL = baseURL })...)
+	if _, err := m.Complete(t.Context(), Greeting()); err != nil {
+		t.Fatal(err)
+	}
+	return sent
 }
 
 func (p Provider) inProcess(tb testing.TB, handler http.Handler, adjust ...func(*Config)) model.Model {

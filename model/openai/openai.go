@@ -4,7 +4,6 @@ package openai
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -15,22 +14,18 @@ import (
 	"github.com/gavel/gavel/model/internal/provider"
 )
 
-const hostedURL = "https://api.openai.com/v1"
+const maxCallIDLength = 40
 
-// Config says which model to call, and where. Nothing in it is filled in from
-// the environment.
-type Config struct {
-	// Name is the model, as the server knows it.
-	Name string
-	// BaseURL is what comes before /chat/completions. The default is OpenAI's.
-	BaseURL string
-	// APIKey may be empty if BaseURL is set.
-	APIKey string
-	// MaxOutputTokens limits each answer. Zero leaves that to the server.
-	MaxOutputTokens int
-	// HTTPClient is optional. Whatever its policy, redirects are not followed.
-	HTTPClient *http.Client
+var api = provider.API{
+	Name:      "openai",
+	HostedURL: "https://api.openai.com/v1",
+	// Any characters will do, and some models read meaning into their own ids.
+	AcceptsCallID: func(id string) bool { return len(id) <= maxCallIDLength },
 }
+
+// Config is the common one. BaseURL is what comes before /chat/completions.
+// CacheLifetime is ignored: servers cache unasked.
+type Config = model.Config
 
 // A Model is a [model.Model] behind the Chat Completions API.
 type Model struct {
@@ -41,9 +36,9 @@ type Model struct {
 
 // New checks cfg and returns its model. It makes no request.
 func New(cfg Config) (*Model, error) {
-	endpoint, err := provider.NewEndpoint(provider.Config(cfg), hostedURL)
+	endpoint, err := provider.NewEndpoint(cfg, api)
 	if err != nil {
-		return nil, fmt.Errorf("openai: %w", err)
+		return nil, err
 	}
 	m := &Model{
 		endpoint: endpoint,
@@ -54,7 +49,7 @@ func New(cfg Config) (*Model, error) {
 			option.WithHTTPClient(endpoint),
 			option.WithMaxRetries(0),
 		),
-		settings: settings{Model: cfg.Name},
+		settings: settings{Model: cfg.Name, ReasoningEffort: cfg.Effort},
 	}
 	// OpenAI's reasoning models reject the limit's old name, and some
 	// compatible servers ignore the new one.
@@ -68,16 +63,9 @@ func New(cfg Config) (*Model, error) {
 
 // Complete implements [model.Model].
 func (m *Model) Complete(ctx context.Context, req model.Request) (model.Response, error) {
-	var r reply
-	if err := m.endpoint.Call(ctx, m.post, newRequest(m.settings, req), &r); err != nil {
-		return model.Response{Usage: r.usage()}, err
-	}
-	message, err := m.message(&r)
-	return model.Response{Message: message, Usage: r.usage()}, err
+	return m.endpoint.Complete(ctx, req, m.settings.request, m.post, new(reply))
 }
 
-// post bypasses the SDK's types, whose reflective encoding makes a call cost
-// several times the CPU.
 func (m *Model) post(ctx context.Context, body []byte) (res *http.Response, err error) {
 	_, err = m.completions.New(ctx, sdk.ChatCompletionNewParams{},
 		option.WithRequestBody("application/json", body), option.WithResponseBodyInto(&res))

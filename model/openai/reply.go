@@ -2,7 +2,6 @@ package openai
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"strings"
 
@@ -10,12 +9,9 @@ import (
 	"github.com/gavel/gavel/model/internal/provider"
 )
 
-// callIDLength is the only one that Mistral's chat templates accept.
-const callIDLength = 9
-
 type reply struct {
-	Choices []choice        `json:"choices"`
-	Error   json.RawMessage `json:"error"`
+	provider.ErrorField
+	Choices []choice `json:"choices"`
 	Usage   struct {
 		Prompt     int64 `json:"prompt_tokens"`
 		Completion int64 `json:"completion_tokens"`
@@ -26,8 +22,8 @@ type reply struct {
 }
 
 type choice struct {
-	FinishReason string          `json:"finish_reason"`
-	Error        json.RawMessage `json:"error"`
+	provider.ErrorField
+	FinishReason string `json:"finish_reason"`
 	Message      struct {
 		Content   content    `json:"content"`
 		Refusal   string     `json:"refusal"`
@@ -35,60 +31,36 @@ type choice struct {
 	} `json:"message"`
 }
 
-// Fault implements [provider.Reply].
 func (r *reply) Fault() []byte {
-	if fault := provider.ErrorObject(r.Error); fault != nil || len(r.Choices) == 0 {
+	if fault := r.ErrorField.Fault(); fault != nil || len(r.Choices) == 0 {
 		return fault
 	}
-	return provider.ErrorObject(r.Choices[0].Error)
+	return r.Choices[0].Fault()
 }
 
-// usage takes the cached tokens out of the prompt's, which include them.
-func (r *reply) usage() model.Usage {
-	cached := max(r.Usage.Details.Cached, 0)
-	return model.Usage{Input: max(r.Usage.Prompt, cached) - cached, Cached: cached, Output: max(r.Usage.Completion, 0)}
+func (r *reply) Billed() model.Usage {
+	return provider.InclusiveUsage(r.Usage.Prompt, r.Usage.Details.Cached, r.Usage.Completion)
 }
 
-// message returns what the model said, unless the run failed.
-func (m *Model) message(r *reply) (model.Message, error) {
+func (r *reply) Answer() (provider.Answer, *provider.Failure) {
 	if len(r.Choices) == 0 {
-		return model.Message{}, m.endpoint.Fail(provider.ProviderError, "the response has no choices")
+		return provider.Answer{}, provider.ProviderError.Because("the response has no choices")
 	}
 	c := r.Choices[0]
 	if c.Message.Refusal != "" || c.FinishReason == "content_filter" {
-		return model.Message{}, m.endpoint.Fail(provider.Refused, cmp.Or(c.Message.Refusal, "stopped by a content filter"))
+		return provider.Answer{}, provider.Refused.Because(cmp.Or(c.Message.Refusal, "stopped by a content filter"))
 	}
-	asked := c.Message.ToolCalls
-	said := model.Message{Role: model.Assistant, Text: string(c.Message.Content), Calls: calls(asked)}
+	answer := provider.Answer{Text: string(c.Message.Content)}
+	for _, call := range c.Message.ToolCalls {
+		answer.Calls = append(answer.Calls, model.Call{ID: call.ID, Name: call.Function.Name, Arguments: string(call.Function.Arguments)})
+	}
 	switch c.FinishReason {
 	case "error", "abort":
-		return model.Message{}, m.endpoint.Fail(provider.ProviderError, "the run ended with finish_reason "+c.FinishReason)
+		return provider.Answer{}, provider.ProviderError.Because("the run ended with finish_reason " + c.FinishReason)
 	case "length":
-		lastCallCut := len(asked) > 0 && !provider.IsObject(string(asked[len(asked)-1].Function.Arguments))
-		var usable bool
-		if said, usable = provider.Salvage(said, lastCallCut); !usable {
-			return model.Message{}, m.endpoint.Fail(provider.OutputLimit,
-				"the output was cut off before it was usable: raise max_output_tokens or the server's context size")
-		}
+		return answer.Salvage(provider.OutputRanOut)
 	}
-	return said, nil
-}
-
-// calls gives each call an id of its own and arguments, as not every server does.
-func calls(asked []toolCall) []model.Call {
-	var out []model.Call
-	seen := make(map[string]bool)
-	for _, c := range asked {
-		if c.ID == "" || seen[c.ID] {
-			c.ID = rand.Text()[:callIDLength]
-		}
-		seen[c.ID] = true
-		if provider.Blank(string(c.Function.Arguments)) {
-			c.Function.Arguments = "{}"
-		}
-		out = append(out, model.Call{ID: c.ID, Name: c.Function.Name, Arguments: string(c.Function.Arguments)})
-	}
-	return out
+	return answer, nil
 }
 
 // arguments is JSON in a string. Some servers send the JSON itself.

@@ -10,9 +10,10 @@ import (
 
 // settings are the part of a request that never changes.
 type settings struct {
-	Model               string `json:"model"`
-	MaxTokens           int    `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int    `json:"max_completion_tokens,omitempty"`
+	Model               string       `json:"model"`
+	MaxTokens           int          `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int          `json:"max_completion_tokens,omitempty"`
+	ReasoningEffort     model.Effort `json:"reasoning_effort,omitempty"`
 }
 
 type request struct {
@@ -23,9 +24,19 @@ type request struct {
 
 type message struct {
 	Role       string     `json:"role"`
-	Content    string     `json:"content"`
+	Content    any        `json:"content"` // a string, or parts if there are images
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
+}
+
+type part struct {
+	Type     string   `json:"type"`
+	Text     string   `json:"text,omitempty"`
+	ImageURL imageURL `json:"image_url,omitzero"`
+}
+
+type imageURL struct {
+	URL string `json:"url"`
 }
 
 type toolCall struct {
@@ -50,14 +61,14 @@ type function struct {
 	Parameters  json.RawMessage `json:"parameters"`
 }
 
-func newRequest(s settings, req model.Request) *request {
+func (s settings) request(req model.Request) any {
 	t := transcript{messages: make([]message, 0, len(req.Messages)+1)}
-	t.say("system", req.System, nil)
+	t.say(model.Message{Role: "system", Text: req.System})
 	for _, m := range req.Messages {
 		for _, result := range m.Results {
-			t.add(message{Role: "tool", ToolCallID: result.CallID, Content: resultText(result)})
+			t.add(message{Role: "tool", ToolCallID: result.CallID, Content: provider.ResultText(result)})
 		}
-		t.say(string(m.Role), m.Text, toolCalls(m.Calls))
+		t.say(m)
 	}
 	t.flush()
 	return &request{settings: s, Messages: t.messages, Tools: tools(req.Tools)}
@@ -67,21 +78,28 @@ func newRequest(s settings, req model.Request) *request {
 // templates reject roles that do not alternate.
 type transcript struct {
 	messages []message
-	lines    []string // the last message's text, until flush joins it
+	// The last message's content until flush sets it: the parts up to its last
+	// image, and the text after that.
+	parts []part
+	lines []string
 }
 
-func (t *transcript) say(role, text string, calls []toolCall) {
-	if text == "" && len(calls) == 0 {
+func (t *transcript) say(m model.Message) {
+	if m.Text == "" && len(m.Calls) == 0 && len(m.Images) == 0 {
 		return
 	}
-	if n := len(t.messages); n == 0 || t.messages[n-1].Role != role {
-		t.add(message{Role: role})
+	if n := len(t.messages); n == 0 || t.messages[n-1].Role != string(m.Role) {
+		t.add(message{Role: string(m.Role), Content: ""})
 	}
-	if text != "" {
-		t.lines = append(t.lines, text)
+	for _, image := range m.Images {
+		t.endText()
+		t.parts = append(t.parts, part{Type: "image_url", ImageURL: imageURL{provider.DataURL(image)}})
+	}
+	if m.Text != "" {
+		t.lines = append(t.lines, m.Text)
 	}
 	last := &t.messages[len(t.messages)-1]
-	last.ToolCalls = append(last.ToolCalls, calls...)
+	last.ToolCalls = append(last.ToolCalls, toolCalls(m.Calls)...)
 }
 
 func (t *transcript) add(m message) {
@@ -90,18 +108,25 @@ func (t *transcript) add(m message) {
 }
 
 func (t *transcript) flush() {
-	if len(t.lines) > 0 {
-		t.messages[len(t.messages)-1].Content = strings.Join(t.lines, "\n")
-		t.lines = t.lines[:0]
+	switch last := len(t.messages) - 1; {
+	case len(t.parts) > 0:
+		t.endText()
+		t.messages[last].Content, t.parts = t.parts, nil
+	case len(t.lines) > 0:
+		t.messages[last].Content = t.takeText()
 	}
 }
 
-// resultText says in words that a call failed, as the API has no flag for it.
-func resultText(r model.Result) string {
-	if r.Failed && !strings.HasPrefix(r.Text, "Error") {
-		return "Error: " + r.Text
+func (t *transcript) endText() {
+	if len(t.lines) > 0 {
+		t.parts = append(t.parts, part{Type: "text", Text: t.takeText()})
 	}
-	return r.Text
+}
+
+func (t *transcript) takeText() string {
+	text := strings.Join(t.lines, "\n")
+	t.lines = t.lines[:0]
+	return text
 }
 
 func toolCalls(calls []model.Call) []toolCall {

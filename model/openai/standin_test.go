@@ -3,6 +3,7 @@ package openai_test
 import (
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/model/modeltest"
@@ -28,7 +29,7 @@ func apiError(status int, kind, code, message string) modeltest.Reply {
 }
 
 var standIn = modeltest.Provider{
-	New: func(cfg modeltest.Config) (model.Model, error) { return openai.New(openai.Config(cfg)) },
+	New: func(cfg modeltest.Config) (model.Model, error) { return openai.New(cfg) },
 	Env: []string{"OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS"},
 
 	Text:     completion("stop", `"content":"Hello.","refusal":null,"annotations":[]`),
@@ -46,6 +47,21 @@ var standIn = modeltest.Provider{
 			{"role":"tool","tool_call_id":"call_2","content":"Error: no station"}],
 		"tools":[{"type":"function","function":{"name":"weather","description":"Reports the weather.",
 			"parameters":` + string(modeltest.ToolLoop().Tools[0].Schema) + `}}]}`,
+	Tuned: `{"model":"test-model","max_tokens":300,"reasoning_effort":"low",
+		"messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"Hi."}]}`,
+	Conversation: "messages",
+	Pictures: `[{"role":"user","content":[
+		{"type":"text","text":"Look."},
+		{"type":"image_url","image_url":{"url":"data:image/png;base64,` + modeltest.PNG + `"}},
+		{"type":"text","text":"This?\n` + modeltest.LeftOut + `That?"}]}]`,
+	Inherited: `[
+		{"role":"system","content":"Be brief."},
+		{"role":"user","content":"Oslo or Lima?"},
+		{"role":"assistant","content":"","tool_calls":[
+			{"id":"functions.weather:0","type":"function","function":{"name":"weather","arguments":"{\"city\":\"Oslo\"}"}}]},
+		{"role":"tool","tool_call_id":"functions.weather:0","content":"Snow."},
+		{"role":"assistant","content":"","tool_calls":[{"id":"call00001","type":"function","function":{"name":"made_up","arguments":"{}"}}]},
+		{"role":"tool","tool_call_id":"call00001","content":"Error: no such tool"}]`,
 
 	RateLimit: apiError(429, "requests", "rate_limit_exceeded", "Rate limit reached for requests"),
 	Failures:  append(openAIFailures, compatibleFailures...),
@@ -87,6 +103,8 @@ var compatibleFailures = []modeltest.Failure{
 		Reply: modeltest.Reply{Status: 400, Body: `{"error":{"code":400,"message":"request (1031 tokens) exceeds the available context size (512 tokens), try increasing it","type":"exceed_context_size_error","n_prompt_tokens":1031,"n_ctx":512}}`}},
 	{Name: "llama.cpp loading", Kind: model.Transient, Code: "overloaded", Says: "Loading model",
 		Reply: modeltest.Reply{Status: 503, Body: `{"error":{"message":"Loading model","type":"unavailable_error","code":503}}`}},
+	{Name: "llama.cpp without vision", Kind: model.Permanent, Code: "bad-request", Says: "mmproj",
+		Reply: modeltest.Reply{Status: 500, Body: `{"error":{"code":500,"message":"image input is not supported - hint: if this is unexpected, you may need to provide the mmproj","type":"server_error"}}`}},
 	{Name: "vLLM context", Kind: model.TooLong, Code: "too-long", Says: "4096",
 		Reply: modeltest.Reply{Status: 400, Body: `{"object":"error","message":"This model's maximum context length is 4096 tokens.","type":"BadRequestError","param":null,"code":400}`}},
 	{Name: "Ollama unknown model", Kind: model.Permanent, Code: "unknown-model", Says: "pulling",
@@ -95,7 +113,7 @@ var compatibleFailures = []modeltest.Failure{
 		Reply: apiError(400, "", "content_filter", "The response was filtered")},
 	{Name: "OpenRouter credit", Kind: model.Permanent, Code: "quota", Says: "credits",
 		Reply: modeltest.Reply{Status: 402, Body: `{"error":{"code":402,"message":"Insufficient credits"}}`}},
-	{Name: "OpenRouter credit in flight", Kind: model.Wait, Code: "quota",
+	{Name: "OpenRouter credit in flight", Kind: model.Wait, Code: "quota", RetryAfter: 5 * time.Second,
 		Reply: modeltest.Reply{Status: 402, Header: http.Header{"Retry-After": {"5"}},
 			Body: `{"error":{"code":402,"message":"Insufficient credits","metadata":{"limit_source":"openrouter_in_flight_budget"}}}`}},
 	{Name: "OpenRouter error in a 200", Kind: model.TooLong, Code: "too-long", Says: "prompt is too long", Billed: true,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/gavel/gavel/model"
@@ -17,12 +18,14 @@ type Cause struct {
 	code string
 }
 
-// The causes. Those that a provider can find in a reply are exported.
+// The causes. Those that a provider can find by itself are exported.
 var (
 	ProviderError = Cause{model.Transient, "provider-error"}
 	TooLong       = Cause{model.TooLong, "too-long"}
 	Refused       = Cause{model.Permanent, "refused"}
 	OutputLimit   = Cause{model.Permanent, "output-limit"}
+	// NoCredentials is transient, as they may come from a service that is down.
+	NoCredentials = Cause{model.Transient, "no-credentials"}
 
 	unreachable    = Cause{model.Transient, "unreachable"}
 	timeout        = Cause{model.Transient, "timeout"}
@@ -37,8 +40,21 @@ var (
 	badCertificate = Cause{model.Permanent, "bad-certificate"}
 )
 
+// A Failure is a run that a [Reply] reports as failed. Its account may be the
+// server's own words, so it is not yet safe to log.
+type Failure struct {
+	cause   Cause
+	account string
+}
+
+// Because returns a failure with this cause.
+func (c Cause) Because(account string) *Failure { return &Failure{c, account} }
+
 // unanswered sorts a call that got no response.
 func (e *Endpoint) unanswered(err error) *model.Error {
+	if sorted, ok := errors.AsType[*model.Error](err); ok {
+		return sorted
+	}
 	if quoting, ok := errors.AsType[*url.Error](err); ok {
 		err = quoting.Err // the URL may hold credentials
 	}
@@ -62,13 +78,18 @@ func networkCause(err error) Cause {
 // rejected sorts a response that reports an error, by status or in its body.
 func (e *Endpoint) rejected(res *http.Response, body []byte) *model.Error {
 	f := parseFault(body)
+	f.readAWSHeaders(res)
 	if res.StatusCode/100 == 3 {
 		f.message = fmt.Sprintf("redirects are not followed; set base_url to match %q", redirectTarget(res))
 	}
 	err := e.Fail(f.cause(res.StatusCode), fmt.Sprintf("HTTP %d: %s", res.StatusCode, f))
 	// OpenRouter's 402 states a wait when only calls in flight tie up the credit.
 	if err.Kind == model.Transient || res.StatusCode == http.StatusPaymentRequired {
-		if wait, ok := statedWait(res.Header, time.Now()); ok {
+		wait, ok := statedWait(res.Header, time.Now())
+		if !ok {
+			wait, ok = parseCount(strings.TrimSuffix(f.retryDelay, "s"), time.Second)
+		}
+		if ok {
 			err.Kind, err.RetryAfter = model.Wait, wait
 		}
 	}

@@ -1,12 +1,8 @@
 package provider
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -36,32 +32,38 @@ var defaultClient = &http.Client{Transport: &http.Transport{
 	HTTP2: &http.HTTP2Config{SendPingTimeout: time.Minute},
 }}
 
-// An Endpoint is a provider's server. It is also the HTTP client to give that
-// provider's SDK.
+// An Endpoint is one model at a provider's server. It is also the HTTP client
+// to give that provider's SDK.
 type Endpoint struct {
-	URL     *url.URL
-	client  http.Client
-	timeout time.Duration
-	secrets []string
+	URL *url.URL
+	api API
+	// identity tells this model from any that could not read its reasoning.
+	identity []string
+	client   http.Client
+	timeout  time.Duration
+	secrets  []string
 }
 
-// NewEndpoint checks cfg. The server is at hostedURL unless cfg names another.
-func NewEndpoint(cfg Config, hostedURL string) (*Endpoint, error) {
-	if err := cfg.check(); err != nil {
-		return nil, err
+// NewEndpoint checks cfg. Its errors begin with the API's name.
+func NewEndpoint(cfg model.Config, api API) (*Endpoint, error) {
+	base, err := parseBaseURL(cmp.Or(cfg.BaseURL, api.HostedURL))
+	if err := cmp.Or(api.check(cfg), err); err != nil {
+		return nil, fmt.Errorf("%s: %w", api.Name, err)
 	}
-	base, err := parseBaseURL(cmp.Or(cfg.BaseURL, hostedURL))
-	if err != nil {
-		return nil, err
+	api.AcceptsCallID = callIDRule(api, cfg.Name)
+	if api.ImageTypes == nil {
+		api.ImageTypes = commonImageTypes
 	}
 	client := *cmp.Or(cfg.HTTPClient, defaultClient)
 	// A redirect could carry the key, and the conversation, to another host.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Endpoint{
-		URL:     base,
-		client:  client,
-		timeout: max(minTimeout, time.Duration(cfg.MaxOutputTokens)*timePerToken),
-		secrets: secrets(cfg.APIKey, base.User),
+		URL:      base,
+		api:      api,
+		identity: []string{api.Name, base.Hostname(), cfg.Name, cfg.APIKey},
+		client:   client,
+		timeout:  max(minTimeout, time.Duration(cfg.MaxOutputTokens)*timePerToken),
+		secrets:  secrets(cfg.APIKey, base.User),
 	}, nil
 }
 
@@ -74,59 +76,6 @@ func (e *Endpoint) Do(req *http.Request) (*http.Response, error) {
 	}
 	res.Body = http.MaxBytesReader(nil, res.Body, maxResponseBytes)
 	return res, nil
-}
-
-// A PostFunc has an SDK send a JSON body. It returns the response if there was
-// one, whatever its status; the error is read only if there was none.
-type PostFunc func(ctx context.Context, body []byte) (*http.Response, error)
-
-// Call posts request as JSON and decodes the answer into reply. It fails with a
-// [*model.Error], or with ctx's error once that has ended. Beside an error
-// object in a successful response, reply is still filled, for its usage.
-func (e *Endpoint) Call(ctx context.Context, post PostFunc, request any, reply Reply) error {
-	err := e.call(ctx, post, request, reply)
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
-}
-
-func (e *Endpoint) call(ctx context.Context, post PostFunc, request any, reply Reply) error {
-	var sent bytes.Buffer
-	encoder := json.NewEncoder(&sent)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(request); err != nil {
-		return e.Fail(badRequest, "encoding the request: "+err.Error())
-	}
-
-	ctx, cancel := context.WithTimeout(ctx, e.timeout)
-	defer cancel()
-	res, err := post(ctx, sent.Bytes())
-	if res == nil {
-		return e.unanswered(err)
-	}
-	defer res.Body.Close()
-
-	body, err := io.ReadAll(res.Body)
-	if res.StatusCode >= http.StatusMultipleChoices {
-		return e.rejected(res, body) // the status stands even if the body broke off
-	}
-	if err == nil {
-		err = json.Unmarshal(body, reply)
-	}
-	if fault := reply.Fault(); fault != nil {
-		return e.rejected(res, fault)
-	}
-	if err != nil {
-		return e.Fail(ProviderError, fmt.Sprintf("HTTP %d: unreadable response: %v", res.StatusCode, err))
-	}
-	return nil
-}
-
-// A Reply is the decoded body of a response with a successful status.
-type Reply interface {
-	// Fault returns the error object that the body holds, or nil.
-	Fault() []byte
 }
 
 // Fail returns the error for a cause, with an account that is safe to log.

@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	redacted        = "[redacted]"
 	maxAccountBytes = 600
 	// A shorter key is a placeholder, and hiding it would garble every message.
 	minSecretBytes = 4
@@ -34,7 +35,7 @@ func secrets(key string, user *url.Userinfo) []string {
 // own timeout cannot be taken for the caller's.
 func scrub(account string, secrets []string) error {
 	for _, secret := range secrets {
-		account = strings.ReplaceAll(account, secret, "[redacted]")
+		account = strings.ReplaceAll(account, secret, redacted)
 	}
 	if len(account) > maxAccountBytes {
 		account = account[:maxAccountBytes] + "…"

@@ -34,13 +34,10 @@ func IsObject(s string) bool {
 // Blank reports whether s is only white space.
 func Blank(s string) bool { return strings.TrimSpace(s) == "" }
 
-// Salvage returns what is usable of a message that a token limit cut off, and
-// whether that is anything. A call that was cut is dropped. The text before it
-// only led up to that call, and is no answer by itself.
-func Salvage(m model.Message, lastCallCut bool) (model.Message, bool) {
-	if lastCallCut {
-		m.Calls = m.Calls[:len(m.Calls)-1]
-		return m, len(m.Calls) > 0
+// ResultText says in words that a call failed, for an API with no flag for it.
+func ResultText(r model.Result) string {
+	if r.Failed && !strings.HasPrefix(r.Text, "Error") {
+		return "Error: " + r.Text
 	}
-	return m, len(m.Calls) > 0 || !Blank(m.Text)
+	return r.Text
 }

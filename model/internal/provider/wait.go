@@ -15,8 +15,10 @@ import (
 // OpenAI's x-ratelimit-reset-* headers are not read. They say when a limit will
 // be wholly restored, which can be hours after the next call would be let in.
 func statedWait(h http.Header, now time.Time) (time.Duration, bool) {
-	if wait, ok := parseCount(h.Get("Retry-After-Ms"), time.Millisecond); ok {
-		return wait, true
+	for _, name := range []string{"Retry-After-Ms", "X-Amz-Retry-After"} {
+		if wait, ok := parseCount(h.Get(name), time.Millisecond); ok {
+			return wait, true
+		}
 	}
 	retryAfter := h.Get("Retry-After")
 	end, err := http.ParseTime(retryAfter)

@@ -71,8 +71,9 @@ type Window struct {
 	Fresh int64 `json:"fresh,omitempty"`
 	// Start is the oldest message shown. It stays put while the rest fits.
 	Start int64 `json:"start,omitempty"`
-	// Omitted counts the messages between Fresh and Start.
+	// Omitted counts the messages between Fresh and Start. With OrMore, not all of them.
 	Omitted int64 `json:"omitted,omitempty"`
+	OrMore  bool  `json:"or_more,omitempty"`
 }
 
 // A Turn is an open turn: running, or waiting for its next attempt.

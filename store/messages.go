@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"math"
@@ -80,6 +81,8 @@ type Span struct {
 	HeardBy string
 	// After and Before are exclusive. A Before of 0 is the end.
 	After, Before int64
+	// Most, if set, is where [Store.Count] stops counting.
+	Most int64
 }
 
 func (s Span) where() (string, []any) {
@@ -119,9 +122,10 @@ func (r reader) Back(ctx context.Context, span Span, yield func(*record.Message)
 // deleted and barred ones, invitations, and Gavel's own notices and timers.
 func (r reader) Count(ctx context.Context, span Span) (count int64, err error) {
 	where, args := span.where()
-	err = r.each(ctx, `SELECT COUNT(*) FROM messages WHERE `+where+`
-		AND flags & `+strconv.Itoa(flagDeleted|flagBarred)+` = 0 AND kind <> 'invitation' AND (agent = '' OR kind = 'reply')`,
-		args, func(rows *sql.Rows) error { return rows.Scan(&count) })
+	err = r.each(ctx, `SELECT COUNT(*) FROM (SELECT 1 FROM messages WHERE `+where+`
+		AND flags & `+strconv.Itoa(flagDeleted|flagBarred)+` = 0 AND kind <> 'invitation' AND (agent = '' OR kind = 'reply')
+		LIMIT $`+strconv.Itoa(len(args)+1)+`) AS counted`,
+		append(args, cmp.Or(span.Most, math.MaxInt64)), func(rows *sql.Rows) error { return rows.Scan(&count) })
 	return count, err
 }
 

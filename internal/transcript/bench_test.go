@@ -10,7 +10,7 @@ import (
 	"github.com/gavel/gavel/record"
 )
 
-// An agent's first prompt in a room has to count all that it leaves out. Later
+// An agent's first prompt in a room has to count what it leaves out. Later
 // ones read only their window, which is from two thirds full to full.
 func BenchmarkPrompt(b *testing.B) {
 	for _, messages := range []int{100, 200_000} {

@@ -28,7 +28,7 @@ func (m Memory) Count(ctx context.Context, span store.Span) (count int64, err er
 		if visible(message) {
 			count++
 		}
-		return true
+		return span.Most == 0 || count < span.Most
 	})
 	return count, err
 }

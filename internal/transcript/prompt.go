@@ -18,9 +18,11 @@ const (
 	chunkBytes = 4000
 	// linesBeforeThread is how much of its room a thread sees.
 	linesBeforeThread = 10
+	// mostCounted keeps the first prompt in a room with a long past from reading all of it.
+	mostCounted = 2000
 	// omittedBytes is set aside for a count of omitted messages; frameBytes, for
 	// all that the new part has besides messages.
-	omittedBytes = 40
+	omittedBytes = 48
 	frameBytes   = omittedBytes + 64
 )
 
@@ -46,12 +48,14 @@ func (v *View) Prompt(ctx context.Context, woken []*record.Message, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	history, left, err := v.history(ctx, fresh.first, room-len(fresh.text)-sizeOf(fresh.replies))
+	history, window, err := v.history(ctx, fresh.first, room-len(fresh.text)-sizeOf(fresh.replies))
 	if err != nil {
 		return nil, err
 	}
-	if left > 0 {
-		head += "\n" + omitted(left)
+	if window.OrMore {
+		head += "\n" + omittedOrMore(window.Omitted)
+	} else if window.Omitted > 0 {
+		head += "\n" + omitted(window.Omitted)
 	}
 	messages := arrange(slices.Concat([]line{{text: head}}, history))
 	for _, reply := range fresh.replies {
@@ -83,12 +87,12 @@ func (v *View) head(ctx context.Context, room int) (string, error) {
 	return head + "\n<before_thread>\n" + join(before) + join(last) + "</before_thread>", err
 }
 
-// history returns the window's lines before a message, and the count of those
-// left out. If they have outgrown room, it moves the window's start.
-func (v *View) history(ctx context.Context, before int64, room int) (lines []line, left int64, err error) {
-	w := v.Window
+// history returns the window's lines before a message, and the window that they
+// are in. If they have outgrown room, it moves the window's start.
+func (v *View) history(ctx context.Context, before int64, room int) (lines []line, w record.Window, err error) {
+	w = v.Window
 	if before <= w.Fresh {
-		return nil, 0, nil
+		return nil, record.Window{}, nil
 	}
 	retried := before < w.Start
 	if retried {
@@ -97,7 +101,7 @@ func (v *View) history(ctx context.Context, before int64, room int) (lines []lin
 	span := v.context(max(w.Fresh, w.Start-1), before)
 	lines, all, err := v.newest(ctx, span, room, math.MaxInt, v.line)
 	if err != nil || all {
-		return lines, w.Omitted, err
+		return lines, w, err
 	}
 	for size := sizeOf(lines); len(lines) > 0 && size > room*freshPercent/100; lines = lines[1:] {
 		size -= lines[0].size()
@@ -105,12 +109,13 @@ func (v *View) history(ctx context.Context, before int64, room int) (lines []lin
 	if len(lines) > 0 {
 		span.Before = lines[0].seq
 	}
+	span.Most = mostCounted
 	dropped, err := v.Source.Count(ctx, span)
-	w.Start, w.Omitted = span.Before, w.Omitted+dropped
+	w.Start, w.Omitted, w.OrMore = span.Before, w.Omitted+dropped, w.OrMore || dropped == mostCounted
 	if err == nil && !retried {
 		v.Window = w
 	}
-	return lines, w.Omitted, err
+	return lines, w, err
 }
 
 // arrange groups lines into a model's messages. A group that later lines cannot

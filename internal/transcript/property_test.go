@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/internal/transcript"
 	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/record"
 )
@@ -220,4 +221,33 @@ func (c *crowd) checkPrompt(wakes []*record.Message) {
 		}
 	}
 	must(got.refs == strings.Join(owed, ", "), "asked to respond to %q, want %q", got.refs, owed)
+}
+
+func TestNoRoomCanPassForAnotherInASharedContext(t *testing.T) {
+	placed := regexp.MustCompile(`^(?:` + header + `\[` + label + `\] ` + author + `: ` + text +
+		`|<conversation>` + label + `</conversation>|</?new>|No one has addressed you\. [^\[\n]*\[` + label + `\] alone\.)$`)
+	for seed := range uint64(200) {
+		c := &crowd{rand: rand.New(rand.NewPCG(seed, 1)), room: &room{TB: t}}
+		var all transcript.Memory
+		for seq := range int64(4) {
+			c.conv = chat.Conversation{Channel: "net", Room: c.babble(4), Thread: c.babble(2)}
+			all = append(all, c.message(c.babble(4), c.babble(6)))
+			all[seq].Seq = seq + 1
+		}
+		view := &transcript.View{Source: all, Agent: "ada", Conversation: c.conv, Shared: true, Budget: 24_000, Until: 4}
+		prompt, err := view.Prompt(t.Context(), all[3:], view.Budget)
+		check(t, err)
+		entries := entry.FindAllString(show(prompt), -1)
+		if len(entries) != len(all)+4 || slices.ContainsFunc(entries, func(e string) bool { return !placed.MatchString(e) }) {
+			t.Fatalf("seed %d forged something:\n%s", seed, show(prompt))
+		}
+	}
+}
+
+func TestALongPastIsNotCountedInFull(t *testing.T) {
+	r := newRoom(t)
+	r.chatter(3000)
+	if shown := show(r.prompt(r.say("kim", "@ada why?"))); !strings.Contains(shown, `<omitted messages="2000 or more"/>`) {
+		t.Errorf("the count is missing:\n%.300s", shown)
+	}
 }

@@ -99,7 +99,7 @@ func placedLine(m *record.Message, agent string, most int, placed bool) string {
 	mark("addresses you", !own && m.Kind == chat.KindMessage && m.Addresses(agent))
 	b.WriteString("] ")
 	if placed {
-		b.WriteString("[" + Label(m.Conversation.String()) + "] ")
+		b.WriteString(place(m.Conversation) + " ")
 	}
 	if m.Kind != chat.KindGap && m.Kind != chat.KindTimer {
 		b.WriteString(Author(m.Author) + ": ")
@@ -147,3 +147,9 @@ func visible(m *record.Message) bool {
 }
 
 func omitted(messages int64) string { return fmt.Sprintf("<omitted messages=\"%d\"/>", messages) }
+
+func omittedOrMore(messages int64) string {
+	return fmt.Sprintf("<omitted messages=\"%d or more\"/>", messages)
+}
+
+func place(conv chat.Conversation) string { return "[" + Label(conv.String()) + "]" }

@@ -187,5 +187,5 @@ func (v *View) ask(woken []*record.Message) string {
 }
 
 func (v *View) destination() string {
-	return " What you say goes to [" + Label(v.Conversation.String()) + "] alone."
+	return " What you say goes to " + place(v.Conversation) + " alone."
 }

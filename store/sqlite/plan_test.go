@@ -86,8 +86,8 @@ func TestHotQueriesSearchAnIndexAndSortNothing(t *testing.T) {
 	}{
 		{"back through a room", func() error { return s.Back(ctx, room, all) }, []string{byRoom}},
 		{"back through a thread", func() error { return s.Back(ctx, thread, all) }, []string{byThread}},
-		{"count a room", func() error { return second(s.Count(ctx, room)) }, []string{byRoom}},
-		{"count a thread", func() error { return second(s.Count(ctx, thread)) }, []string{byThread}},
+		{"count a room", func() error { return second(s.Count(ctx, room)) }, []string{"CO-ROUTINE counted", byRoom, "SCAN counted"}},
+		{"count a thread", func() error { return second(s.Count(ctx, thread)) }, []string{"CO-ROUTINE counted", byThread, "SCAN counted"}},
 		{"list a room", func() error { return second(s.Room(ctx, "lobby", 0, 9)) }, []string{
 			"messages USING INDEX messages_by_room (room=? AND channel=? AND owner=? AND seq>?)",
 		}},

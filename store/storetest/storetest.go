@@ -52,6 +52,9 @@ var cases = []struct {
 	{"a journal is kept in order until its turn ends", journalIsKeptInOrder},
 	{"cursors belong to one agent's channel", cursorsBelongToChannel},
 	{"alerts come newest first", alertsComeNewestFirst},
+	{"verdicts, timers and an agent's own rules last", judgesWorkLasts},
+	{"a shared span is all that one agent heard", sharedSpanIsWhatWasHeard},
+	{"forgetting leaves only the id", forgettingLeavesOnlyTheID},
 
 	{"a failed transaction leaves nothing", failedTransactionLeavesNothing},
 	{"readers see only commits", readersSeeOnlyCommits},

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/gavel/gavel/agent/guide"
 	"github.com/gavel/gavel/agent/llm"
 	"github.com/gavel/gavel/docs"
-	"github.com/gavel/gavel/internal/hint"
 	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/turn"
 )
@@ -48,18 +48,20 @@ func (r *resolver) agent(name string, a Agent, models map[string]model.Model, lo
 		Limits:        a.Limits.over(gavel.DefaultLimits()),
 		Policy:        turn.Policy{NoRelay: !valueOr(a.Relay, true), Unjudged: !valueOr(a.Judged, true)},
 		QuietFailures: !valueOr(a.ReportFailures, true),
+		SharedContext: r.oneOf(key+".scope", cmp.Or(a.Scope, "conversation"), "conversation", "agent") == "agent",
 	}
-	r.rules(key+".gate", agent.GateFile) // the host would refuse it too, but without naming the key
-	m, ok := models[agent.Model]
-	switch {
-	case ok:
-		agent.Driver = llm.New(m)
-	case len(models) == 0:
-		r.failf(key+".model", `there are no models: add a table [models.main] with provider and name, and set model = "main"`)
-	case agent.Model == "":
+	for i, set := range a.Tools {
+		agent.Attention = r.oneOf(fmt.Sprintf("%s.tools[%d]", key, i), set, "attention") != ""
+	}
+	r.rules(key, a) // the host would refuse them too, but without naming the key
+	if agent.Model == "" && len(models) > 0 {
 		r.failf(key, "the agent has no model: add model = %q", namesOf(models)[0])
-	default:
-		r.failf(key+".model", "there is no table [models.%s]: %s", a.Model, hint.DidYouMean(agent.Model, namesOf(models)))
+	} else {
+		agent.Driver = driver(r.named(key+".model", a.Model, models))
+	}
+	agent.Fallbacks = fallbacks(r, key+".fallback", agent.Model, a.Fallback, models, driver)
+	if a.Judge != nil {
+		agent.Judge = r.judge(key+".judge", *a.Judge, agent.Model, models)
 	}
 	for i, c := range a.Channels {
 		if channel, ok := r.channel(fmt.Sprintf("%s.channels[%d]", key, i), name, c, log); ok {
@@ -70,6 +72,8 @@ func (r *resolver) agent(name string, a Agent, models map[string]model.Model, lo
 	agent.Allow = r.ids(key+".allow", a.Allow, agent.Channels, log)
 	return agent
 }
+
+func driver(m model.Model) turn.Agent { return llm.New(m) }
 
 func (l Limits) over(defaults gavel.Limits) *gavel.Limits {
 	return &gavel.Limits{

@@ -17,8 +17,14 @@ import (
 
 	"github.com/gavel/gavel"
 	"github.com/gavel/gavel/channel/irc"
+	"github.com/gavel/gavel/judge"
 	"github.com/gavel/gavel/turn"
 )
+
+var ignoreDrivers = cmpopts.IgnoreInterfaces(struct {
+	turn.Agent
+	judge.Judge
+}{})
 
 func TestFullFileBecomesHostConfig(t *testing.T) {
 	t.Setenv("MODEL_KEY", secret)
@@ -34,14 +40,19 @@ func TestFullFileBecomesHostConfig(t *testing.T) {
 			GateFile: filepath.FromSlash("testdata/ada.gate.json"), ContextTokens: 8000, Rooms: []string{"ops"},
 			Operators: []string{"libera:kim"}, Allow: []string{"local:lee", "*"},
 			AllowTools: []string{"send_message", "note"}, DenyTools: []string{"note"},
-			Policy: turn.Policy{NoRelay: true, Unjudged: true}, QuietFailures: true,
+			Policy: turn.Policy{NoRelay: true, Unjudged: true}, QuietFailures: true, SharedContext: true, Attention: true,
+			Fallbacks: []gavel.Fallback[turn.Agent]{{Model: "small"}},
+			Judge: &gavel.Judge{
+				Model: "small", Fallbacks: []gavel.Fallback[judge.Judge]{{Model: "main"}},
+				Instructions: "Wake for orders.", SkipOnError: true, Timeout: 5 * time.Second, MaxInputTokens: 4000,
+			},
 			Limits: &gavel.Limits{DailyTokens: 1, RoomDailyTokens: 2, DailyTurns: 3, AuthorTurns: 4, BotTurns: 0, ConcurrentTurns: 6},
 		}, {
 			Name: "bob", Model: "main",
 			Limits: &gavel.Limits{DailyTokens: 10_000_000, DailyTurns: 2000, AuthorTurns: 60, BotTurns: 6, ConcurrentTurns: 16},
 		}},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(gavel.Config{}, "Logger"), cmpopts.IgnoreFields(gavel.Agent{}, "Driver", "Channels")); diff != "" {
+	if diff := cmp.Diff(want, got, ignoreDrivers, cmpopts.IgnoreFields(gavel.Config{}, "Logger"), cmpopts.IgnoreFields(gavel.Agent{}, "Channels")); diff != "" {
 		t.Errorf("config (-want +got):\n%s", diff)
 	}
 	if channels := got.Agents[0].Channels; len(channels) != 1 || channels[0].Name() != "libera" {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gavel/gavel/channel/irc"
 	"github.com/gavel/gavel/chat"
@@ -56,10 +55,7 @@ func (r *resolver) irc(key, agent string, c Channel, log *slog.Logger) irc.Confi
 		cfg.RoomKeys[room] = r.secret(key+".room_keys", roomKey)
 	}
 	if c.SendInterval != "" {
-		interval, err := time.ParseDuration(r.text(key+".send_interval", c.SendInterval))
-		if err != nil || interval < 0 {
-			r.failf(key+".send_interval", `it must be a duration with its unit, such as "500ms", or "0s" for no pacing`)
-		}
+		interval := r.duration(key+".send_interval", c.SendInterval, 0, `"500ms", or "0s" for no pacing`)
 		cfg.SendInterval = cmp.Or(interval, -1) // the channel takes 0 for its default
 	}
 	return cfg

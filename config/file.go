@@ -20,12 +20,15 @@ type File struct {
 // An Agent is a table under [agents].
 type Agent struct {
 	Model         string   `toml:"model"`
+	Fallback      []string `toml:"fallback"`
 	Instructions  string   `toml:"instructions"`
+	Scope         string   `toml:"scope"`
 	Gate          string   `toml:"gate"`
 	ContextTokens int      `toml:"context_tokens"`
 	Rooms         []string `toml:"rooms"`
 	Operators     []string `toml:"operators"`
 	Allow         []string `toml:"allow"`
+	Tools         []string `toml:"tools"`
 	AllowTools    []string `toml:"allow_tools"`
 	DenyTools     []string `toml:"deny_tools"`
 
@@ -34,8 +37,20 @@ type Agent struct {
 	Judged         *bool `toml:"judged"`
 	ReportFailures *bool `toml:"report_failures"`
 
+	// Judge is nil if the agent has none. An empty table is a judge on its own model.
+	Judge    *Judge    `toml:"judge"`
 	Limits   Limits    `toml:"limits"`
 	Channels []Channel `toml:"channels"`
+}
+
+// A Judge is an agent's [judge].
+type Judge struct {
+	Model          string   `toml:"model"`
+	Fallback       []string `toml:"fallback"`
+	Instructions   string   `toml:"instructions"`
+	OnError        string   `toml:"on_error"`
+	Timeout        string   `toml:"timeout"`
+	MaxInputTokens int      `toml:"max_input_tokens"`
 }
 
 // Limits are an agent's [limits]. Those not set keep their defaults.

@@ -24,6 +24,8 @@ model = "main"
 type = "irc"
 server = "127.0.0.1"
 `
+	// withJudge adds one to ada, and ends inside the judge's.
+	withJudge = ada + "[agents.ada.judge]\n"
 )
 
 var quiet = slog.New(slog.DiscardHandler)

@@ -6,7 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
+
+	"github.com/gavel/gavel/internal/hint"
 )
 
 // A resolver turns a file's strings into values.
@@ -47,6 +51,28 @@ func (r *resolver) list(key string, values []string) []string {
 		resolved[i] = r.text(key, value)
 	}
 	return resolved
+}
+
+// oneOf returns the known word that a value is, in any letter case, or else "".
+func (r *resolver) oneOf(key, value string, known ...string) string {
+	sound := r.soundSince()
+	word := strings.ToLower(r.text(key, value))
+	if slices.Contains(known, word) {
+		return word
+	} else if sound() {
+		r.failf(key, "it cannot be %q: %s", value, hint.DidYouMean(word, known))
+	}
+	return ""
+}
+
+// duration refuses one that is under least, with an example of what to write.
+func (r *resolver) duration(key, value string, least time.Duration, example string) time.Duration {
+	sound := r.soundSince()
+	duration, err := time.ParseDuration(r.text(key, value))
+	if sound() && (err != nil || duration < least) {
+		r.failf(key, "it must be a duration with its unit, such as %s", example)
+	}
+	return duration
 }
 
 // secret is text that the host must keep out of rooms, logs and records.

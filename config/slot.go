@@ -73,6 +73,8 @@ func (s slot) describe() string {
 		return "a list of tables, each headed [[" + s.key + "]]"
 	case kind == unstable.Array:
 		return `a list such as ["a", "b"]`
+	case s.t == reflect.TypeFor[Judge]():
+		return "a table headed [" + s.key + "], or left out for no judge"
 	case s.t == reflect.TypeFor[Agent](), s.t == reflect.TypeFor[Model](), s.key == "agents", s.key == "models":
 		section, _, _ := strings.Cut(s.key, ".")
 		return "under a heading with a name of your choice, as in [" + section + ".NAME]"

@@ -32,7 +32,7 @@ func TestOnlyHealthIsOpen(t *testing.T) {
 		"POST " + messages, "GET " + messages, "PATCH " + messages + "/1", "DELETE " + messages + "/1", "GET " + messages + "/1/why",
 		"GET /v1/why", "GET /v1/status", "GET /v1/gate", "GET /v1/events", "POST /v1/ask", "POST /v1/pause", "POST /v1/release",
 		"POST /v1/retry", "GET /", "GET /console.js", "GET /metrics", "POST /healthz", "GET /healthz/../v1/status", "GET //v1/status",
-		"GET /v1/status?token=" + token,
+		"GET /v1/document?call=1", "POST /v1/forget", "GET /v1/status?token=" + token,
 	} {
 		s.do(request, message("1", "hi"), anonymous).wantRefusal(http.StatusUnauthorized, needToken)
 	}

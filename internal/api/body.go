@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -87,6 +88,15 @@ func decodeValue(d *json.Decoder, into any) error {
 		return invalid("%s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return nil
+}
+
+func parseTime(field, text string) (time.Time, error) {
+	// RFC 3339 allows lower case, and a space for the T. Go's parser does not.
+	t, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(text), " ", "T", 1))
+	if err != nil {
+		return t, invalid(`%s must be RFC 3339 with a zone, such as "2026-01-31T09:30:00Z"`, field)
+	}
+	return t, nil
 }
 
 func jsonKind(t reflect.Type) string {

@@ -29,8 +29,9 @@ type Client struct {
 var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
 const (
-	askPath = "/v1/ask"
-	// patience bounds every call but Ask, which takes as long as the turn.
+	askPath    = "/v1/ask"
+	forgetPath = "/v1/forget"
+	// patience bounds every call but those two, which take as long as their work.
 	patience = time.Minute
 )
 
@@ -43,6 +44,11 @@ func (c Client) Ask(ctx context.Context, agent, text string) (record.Answer, err
 func (c Client) Why(ctx context.Context, query string) ([]record.Explanation, error) {
 	found, err := call[page[record.Explanation]](ctx, c, "/v1/why?"+url.Values{"q": {query}}.Encode(), nil)
 	return found.Messages, err
+}
+
+// Document returns what an agent's judge read in one call.
+func (c Client) Document(ctx context.Context, agent string, n int64) (record.Document, error) {
+	return call[record.Document](ctx, c, "/v1/document?"+url.Values{"agent": {agent}, "call": {fmt.Sprint(n)}}.Encode(), nil)
 }
 
 // Status returns how the host is doing.
@@ -73,9 +79,15 @@ func (c Client) Retry(ctx context.Context, agent, message string) ([]string, err
 	return out.Retried, err
 }
 
+// Forget removes messages for good, and returns how many.
+func (c Client) Forget(ctx context.Context, which record.Selection) (int, error) {
+	out, err := call[forgotten](ctx, c, forgetPath, which)
+	return out.Forgotten, err
+}
+
 // call posts the body or, if there is none, gets the path.
 func call[Out any](ctx context.Context, c Client, path string, body any) (out Out, err error) {
-	if path != askPath {
+	if path != askPath && path != forgetPath {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()

@@ -86,7 +86,7 @@ func newSiteWithToken(t testing.TB, token string) *site {
 // newBubbledSite has the host's own server and no socket, so that it can run on synctest's clock.
 func newBubbledSite(t testing.TB) *site {
 	t.Helper()
-	l := pipeListener{make(chan net.Conn), make(chan struct{})}
+	l := newPipeListener()
 	s := runHost(t, gavel.Config{Token: token, Listener: l})
 	s.connect("http://127.0.0.1", &http.Transport{DialContext: l.dial})
 	return s
@@ -102,6 +102,8 @@ type pipeListener struct {
 	conns  chan net.Conn
 	closed chan struct{}
 }
+
+func newPipeListener() pipeListener { return pipeListener{make(chan net.Conn), make(chan struct{})} }
 
 func (l pipeListener) dial(context.Context, string, string) (net.Conn, error) {
 	client, server := net.Pipe()

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
@@ -78,10 +76,7 @@ func decodeMessage(d *json.Decoder) (m chat.Message, err error) {
 		return m, invalid("metadata must be an object, with numbers that fit a float64")
 	}
 	if in.Time != "" {
-		// RFC 3339 allows lower case, and a space for the T. Go's parser does not.
-		if m.Time, err = time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(in.Time), " ", "T", 1)); err != nil {
-			return m, invalid(`time must be RFC 3339 with a zone, such as "2026-01-31T09:30:00Z"`)
-		}
+		m.Time, err = parseTime("time", in.Time)
 	}
-	return m, nil
+	return m, err
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"time"
 
@@ -52,6 +53,17 @@ func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 func (s *Server) why(r *http.Request) (int, any, error) {
 	explanations, err := s.host.Why(r.Context(), r.URL.Query().Get("q"))
 	return http.StatusOK, page[record.Explanation]{explanations}, err
+}
+
+func (s *Server) document(r *http.Request) (int, any, error) {
+	call, err := number(r, "call", 0, 1, math.MaxInt64)
+	if err != nil {
+		return 0, nil, err
+	} else if call == 0 {
+		return 0, nil, invalid("call is missing: give the number of a call to the judge, as in a message's story")
+	}
+	document, err := s.host.Document(r.Context(), r.URL.Query().Get("agent"), call)
+	return http.StatusOK, document, err
 }
 
 func (s *Server) status(r *http.Request) (int, any, error) {

@@ -109,6 +109,9 @@ func TestBadRequestIsRefusedByName(t *testing.T) {
 		{"GET " + messages + "/a/why", "", 404, "there is no such message"},
 
 		{"GET /v1/why", "", 400, "give a message's ref, its id, or some of its text"},
+		{"GET /v1/document", "", 400, "call is missing: give the number of a call to the judge, as in a message's story"},
+		{"GET /v1/document?call=g1", "", 400, "call must be a whole number from 1 to 9223372036854775807"},
+		{"GET /v1/document?call=1", "", 404, "ada has no verdict of call 1"},
 		{"GET /v1/gate?agent=adda", "", 404, `there is no agent "adda": did you mean "ada"?`},
 		{"POST /v1/ask", `{"text":" "}`, 400, "there is no question"},
 		{"POST /v1/pause", "null", 400, "the body is empty: send a JSON object"},

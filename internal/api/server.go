@@ -30,12 +30,14 @@ type Host interface {
 
 	Ask(ctx context.Context, agent, text string) (record.Answer, error)
 	Why(ctx context.Context, query string) ([]record.Explanation, error)
+	Document(ctx context.Context, agent string, call int64) (record.Document, error)
 	Healthy(ctx context.Context) error
 	Status(ctx context.Context) (record.Status, error)
 	Rules(ctx context.Context, agent string) (*gate.Rules, error)
 	Pause(ctx context.Context, agent, room, reason string, duration time.Duration) error
 	Release(ctx context.Context, agent string, which record.HoldKey) (int, error)
 	Retry(ctx context.Context, agent, message string) ([]string, error)
+	Forget(ctx context.Context, which record.Selection) (int, error)
 }
 
 // A Server is the handler of every route.
@@ -55,12 +57,14 @@ func New(host Host, token string) *Server {
 		"DELETE /v1/rooms/{room}/messages/{id}":  s.deleteMessage,
 		"GET /v1/rooms/{room}/messages/{id}/why": s.explainMessage,
 		"GET /v1/why":                            s.why,
+		"GET /v1/document":                       s.document,
 		"GET /v1/status":                         s.status,
 		"GET /v1/gate":                           s.rules,
 		"POST /v1/ask":                           s.ask,
 		"POST /v1/pause":                         s.pause,
 		"POST /v1/release":                       s.release,
 		"POST /v1/retry":                         s.retry,
+		"POST /v1/forget":                        s.forget,
 	} {
 		s.mux.Handle(pattern, route)
 	}

@@ -14,6 +14,15 @@ func TestGateCheckPassesOnlyValidFile(t *testing.T) {
 	check("{\n\"defaults\": \"always\"}").wantParts(1, "gate.json:2:1: ", `did you mean "default"?`)
 }
 
+func TestGateShowGivesJudgesDefaultRulesWithOrWithoutHost(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, newStandIn(t), `judge.instructions = "Wake for outages."`)
+	configured := p.gavel("gate", "show")
+	configured.wantParts(0, `"name": "maybe-follow-up"`, `"name": "talk"`, `"instructions": "Wake for outages."`)
+	p.start()
+	p.gavel("gate", "show").want(0, configured.stdout)
+}
+
 func TestGateShowPrintsRulesInForceOrElseThoseConfigured(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, newStandIn(t), `gate = "gate.json"`)

@@ -144,6 +144,14 @@ func TestProvidersTextStaysOutOfRoomAndKeyOutOfEverything(t *testing.T) {
 	})
 }
 
+func TestNetworksRoomIsForgottenInAnyLetterCase(t *testing.T) {
+	t.Parallel()
+	n := joinNetwork(t, irctest.Inspircd(t), "#ops")
+	n.kim.Say("#ops", "the deploy went out")
+	n.awaitState("g1", "deferred")
+	n.gavel("forget", "--room", "irc:#OPS").want(0, "Messages forgotten: 1\n")
+}
+
 func TestRightsOnIRCFollowAccountNotNick(t *testing.T) {
 	t.Parallel()
 	n := joinNetwork(t, irctest.Inspircd(t), "#ops")

@@ -22,12 +22,13 @@ type commands struct {
 
 	Run     runCommand     `cmd:"" help:"Run the agents. With no config, run the guide."`
 	Ask     askCommand     `cmd:"" help:"Give an agent one judged turn. The exit status tells the outcome."`
-	Why     whyCommand     `cmd:"" help:"Tell the story of a message."`
-	Status  statusCommand  `cmd:"" help:"Show queues, holds, failures, connections and spending."`
+	Why     whyCommand     `cmd:"" help:"Tell the story of a message, or show what the judge read."`
+	Status  statusCommand  `cmd:"" help:"Show queues, holds, rules, failures, connections and spending."`
 	Pause   pauseCommand   `cmd:"" help:"Hold agents or a room. Messages are kept."`
 	Resume  resumeCommand  `cmd:"" help:"End a pause."`
-	Release releaseCommand `cmd:"" help:"End any hold: a pause, a stated wait, an outage or a spent budget."`
+	Release releaseCommand `cmd:"" help:"End any hold, such as a stated wait, a spent budget or a sleep."`
 	Retry   retryCommand   `cmd:"" help:"Run a failed message again."`
+	Forget  forgetCommand  `cmd:"" help:"Remove messages from the store and all later prompts. It cannot be undone."`
 	Gate    gateCommand    `cmd:"" help:"Check and show gate rules."`
 	Console consoleCommand `cmd:"" help:"Print a link that signs a browser in."`
 }

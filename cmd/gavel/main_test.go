@@ -15,6 +15,12 @@ func TestUsage(t *testing.T) {
 		{[]string{"run", "--help"}, 0, "Usage: gavel run"},
 		{[]string{"stauts"}, 2, `did you mean "status"?`},
 		{[]string{"pause", "--for", "3"}, 2, "missing unit in duration"},
+		{[]string{"why", "--call", "3", "g1"}, 2, "--agent and --call need --document"},
+		{[]string{"forget", "--before", "01/02/2030"}, 2, `--before: "01/02/2030" is ambiguous, or is no time: ` +
+			`write 2030-01-02, "2030-01-02 15:04", 2030-01-02T15:04:05Z, or an age such as 90min, 12h, 30d or 8w`},
+		{[]string{"forget", "--room", "", "--before", "30d"}, 2, "--room: it is empty"},
+		{[]string{"forget", "--room", "local:ops", "--author="}, 2, "--author: it is empty"},
+		{[]string{"forget", "--room", "local:ops", "--room", "local:dev"}, 2, "--room: it can be given only once"},
 		{[]string{"run", "--config", "none.toml"}, 1, "none.toml: no such file"},
 		{[]string{"run", "--model", "gpt"}, 1, "--model needs a provider and a name, such as openai/gpt"},
 		{[]string{"run", "--model", "openai/gpt"}, 1, "there is no key: set OPENAI_API_KEY"},

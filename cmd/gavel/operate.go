@@ -45,7 +45,7 @@ func (c *resumeCommand) Run(ctx context.Context, in *invocation) error {
 
 type releaseCommand struct {
 	target
-	Only string `placeholder:"KIND" help:"Only holds of one kind: pause, wait, outage, daily-tokens or daily-turns."`
+	Only string `placeholder:"KIND" help:"Only holds of one kind: pause, wait, outage, daily-tokens, daily-turns, sleep, mute, program or maintenance."`
 }
 
 func (c *releaseCommand) Run(ctx context.Context, in *invocation) error {

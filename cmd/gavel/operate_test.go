@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/gavel/gavel/record"
+)
 
 func TestPauseHoldsMessagesUntilResumed(t *testing.T) {
 	t.Parallel()
@@ -13,6 +17,9 @@ func TestPauseHoldsMessagesUntilResumed(t *testing.T) {
   messages  0 pending, 1 held, 0 running, 0 unsent
   today     0 of 2000 turns, 0 of 10000000 tokens
   hold      pause on agent until released: paused by an operator: lunch
+  coming    when its hold ends, in local:ops: a held turn for 1 message
+  rule      addressed (always): 1 matched
+  rule      follow-up (debounce): 0 matched
 `)
 
 	p.gavel("resume", "ada").want(0, "Holds ended: 1\n")
@@ -32,6 +39,32 @@ func TestReleaseEndsOnlyHoldsThatMatch(t *testing.T) {
 	p.gavel("release", "--only", "wait").want(0, "Holds ended: 0\n")
 	p.gavel("release", "--room", "local:other").want(0, "Holds ended: 0\n")
 	p.gavel("release").want(0, "Holds ended: 1\n")
+}
+
+func TestReleaseOffersEveryKindOfHoldThatItCanEnd(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, newStandIn(t), "")
+	p.start()
+	for _, kind := range record.Sources {
+		if kind != record.Stopping {
+			p.gavel("release", "--help").wantParts(0, " "+string(kind))
+			p.gavel("release", "--only", string(kind)).want(0, "Holds ended: 0\n")
+		}
+	}
+	p.gavel("release", "--only", "muted").wantParts(1, `did you mean "mute"?`)
+}
+
+func TestSleepShowsInStatusAndCanBeReleased(t *testing.T) {
+	t.Parallel()
+	model := newStandIn(t)
+	p := newProject(t, model, `tools = ["attention"]`)
+	host := p.start()
+	host.say("ops", "@ada take an hour off")
+	model.next().complete(`{"tool_calls":[{"id":"1","type":"function","function":{"name":"sleep","arguments":"{\"seconds\":3600}"}}]}`)
+	model.next().say("good night")
+	host.awaitState("g1", "replied")
+	p.gavel("status").wantParts(0, "hold      sleep on agent until TIME", "coming    at TIME, in local:ops: the end of the agent's sleep")
+	p.gavel("release", "--only", "sleep").want(0, "Holds ended: 1\n")
 }
 
 func TestFailedMessageShowsInStatusAndCanBeRetried(t *testing.T) {

@@ -54,10 +54,16 @@ const reason = (error) => (error instanceof Error ? error.message : String(error
 /** @type {(step: Step) => HTMLElement} */
 const stepOf = ({ at, state, text }) => element("li", "", `${clock(at)} ${state ? `${state}: ` : ""}${text}`);
 
+/**
+ * Alone, "passed" would read as a success.
+ * @type {(state: string) => string}
+ */
+const inWords = (state) => (state === "passed" ? "passed (its judge saw no need to speak)" : state);
+
 /** @type {(message: Message, agent: string, state: string, open: boolean) => HTMLElement} */
 const storyOf = (message, agent, state, open) => {
   const steps = element("ol", "steps");
-  const story = element("details", "", element("summary", state, `${agent}: ${state}`), steps);
+  const story = element("details", "", element("summary", state, `${agent}: ${inWords(state)}`), steps);
   story.dataset.agent = agent;
   story.open = open;
   story.addEventListener("toggle", async () => {
@@ -175,7 +181,7 @@ const listen = async () => {
     return;
   }
   const events = new EventSource("v1/events");
-  const poll = setInterval(refreshSoon, 5000); // edits and deletions may bring no event
+  const poll = setInterval(refreshSoon, 5000); // editing, deleting and forgetting may bring no event
   events.addEventListener("open", refreshSoon);
   events.addEventListener("message", refreshSoon);
   events.addEventListener("error", () => {

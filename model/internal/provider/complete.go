@@ -18,8 +18,8 @@ type EncodeFunc func(model.Request) any
 // A PostFunc has an SDK send a JSON body. It returns the response if there was
 // one, whatever its status; the error is read only if there was none.
 //
-// Bodies bypass the SDKs' types, which cost several times the CPU, and lose
-// whatever they have no field for.
+// Bodies bypass the SDKs' types, which cost up to ten times the CPU on a long
+// conversation, and may alter the model's JSON on its way through a map.
 type PostFunc func(ctx context.Context, body []byte) (*http.Response, error)
 
 // A Reply is the decoded body of a response with a successful status.

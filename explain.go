@@ -38,7 +38,7 @@ func (h *Host) search(ctx context.Context, query string) ([]record.Message, erro
 		return nil, record.Refuse(record.ErrInvalid, "give a message's ref, its id, or some of its text")
 	}
 	if messages, err := h.lookUp(ctx, query); err != nil || len(messages) > 0 {
-		return messages, err
+		return slices.DeleteFunc(messages, func(m record.Message) bool { return m.Forgotten }), err
 	}
 	return h.store.WithText(ctx, query, shownItems)
 }
@@ -46,14 +46,13 @@ func (h *Host) search(ctx context.Context, query string) ([]record.Message, erro
 // lookUp returns the message with this ref, or else those with this id.
 func (h *Host) lookUp(ctx context.Context, name string) ([]record.Message, error) {
 	if seq, ok := chat.ParseRef(name); ok {
-		if m, err := h.store.MessageAt(ctx, seq); err == nil && !m.Forgotten {
+		if m, err := h.store.MessageAt(ctx, seq); err == nil {
 			return []record.Message{*m}, nil
-		} else if err != nil && !errors.Is(err, record.ErrNotFound) {
+		} else if !errors.Is(err, record.ErrNotFound) {
 			return nil, err
 		}
 	}
-	messages, err := h.store.WithID(ctx, name, shownItems)
-	return slices.DeleteFunc(messages, func(m record.Message) bool { return m.Forgotten }), err
+	return h.store.WithID(ctx, name, shownItems)
 }
 
 // verdict returns nil for a call that has none, or whose messages are forgotten.

@@ -1,6 +1,7 @@
 package gavel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -37,13 +38,26 @@ func (h *Host) Forget(ctx context.Context, which record.Selection) (forgotten in
 		if err != nil {
 			return forgotten, err
 		} else if len(messages) == 0 {
-			return forgotten, h.store.Scrub(ctx)
+			return forgotten, cmp.Or(h.store.Scrub(ctx), h.checkChannels(which, forgotten))
 		}
 		if err := h.submit(ctx, func(r *round) error { return r.forget(messages) }); err != nil {
 			return forgotten, err
 		}
 		forgotten, after = forgotten+len(messages), messages[len(messages)-1].Seq
 	}
+}
+
+// checkChannels explains a selection that found nothing because of a misspelt
+// channel. One that has left the config may still have messages, so this comes last.
+func (h *Host) checkChannels(which record.Selection, found int) error {
+	for _, id := range []string{which.Room, which.Author} {
+		if id = strings.ToLower(id); found == 0 && id != "" && !strings.HasPrefix(id, agentChannel+":") {
+			if _, err := inRoom(h.agents, id); err != nil {
+				return record.Refuse(record.ErrNotFound, "nothing was found, and no agent has the channel of %q", id)
+			}
+		}
+	}
+	return nil
 }
 
 func (h *Host) tellAll(ctx context.Context, in floor.Input) error {
@@ -73,7 +87,7 @@ func (h *Host) selected(ctx context.Context, which record.Selection) (func(after
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(named, func(other record.Message) bool { return other.Seq == m.Seq }) {
+		if !m.Forgotten && !slices.ContainsFunc(named, func(other record.Message) bool { return other.Seq == m.Seq }) {
 			named = append(named, m)
 		}
 	}

@@ -56,6 +56,7 @@ func TestWhatIsForgottenIsInNoFileAndNoPromptAndStaysGone(t *testing.T) {
 		equal(t, strings.Contains(r.stored(), "swordfish"), true)
 
 		equal(t, r.forget(record.Selection{Messages: []string{"m1", "m1"}}), 1)
+		equal(t, r.forget(record.Selection{Messages: []string{"m1"}}), 0)
 		equal(t, strings.Contains(r.stored(), "swordfish"), false)
 		equal(t, strings.Contains(r.stored(), "about lunch"), false)
 		if _, err := r.Why(t.Context(), "m1"); !errors.Is(err, record.ErrNotFound) {
@@ -79,6 +80,9 @@ func TestASelectionIsAllOfItsParts(t *testing.T) {
 		equal(t, r.forget(record.Selection{Author: "local:kim"}), 2)
 		r.wantState("lee's", record.Deferred)
 
+		if _, err := r.Forget(t.Context(), record.Selection{Room: "lcoal:ops"}); !errors.Is(err, record.ErrNotFound) {
+			t.Errorf("forgetting in a misspelt channel gave %v", err)
+		}
 		for _, which := range []record.Selection{{}, {Author: "kim"}, {Messages: []string{"g2"}, Room: "local:ops"}} {
 			if _, err := r.Forget(t.Context(), which); !errors.Is(err, record.ErrInvalid) {
 				t.Errorf("forgetting %+v gave %v", which, err)

@@ -31,6 +31,9 @@ func (a *agent) gateProblems() []string {
 	if a.gateRefusal != nil {
 		problems = append(problems, "the file was refused, and the rules in force stay: "+a.gateRefusal.Error())
 	}
+	if a.Judge == nil && slices.ContainsFunc(a.rules.Policies, func(r gate.Rule) bool { return r.Behavior.Kind == gate.Judge }) {
+		problems = append(problems, "the agent has no judge, so its judge rules wake it for every batch")
+	}
 	return append(problems, a.gateWarnings...)
 }
 

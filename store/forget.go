@@ -17,9 +17,11 @@ func (r reader) Select(ctx context.Context, which record.Selection, after int64,
 	if !which.Before.IsZero() {
 		before = which.Before.UnixMicro()
 	}
-	return r.all(ctx, selectMessages+`seq > $1 AND flags & $2 = 0 AND at < $3 AND ($4 = '' OR author_id = $4)
-		AND ($5 = '' OR channel = $5 AND (room = $6 OR channel <> 'local' AND LOWER(room) = LOWER($6))) ORDER BY seq LIMIT $7`,
-		after, flagForgotten, before, which.Author, channel, room, limit)
+	// Networks ignore letter case, and SQL's LOWER may know only ASCII.
+	return r.all(ctx, selectMessages+`seq > $1 AND flags & $2 = 0 AND at < $3
+		AND ($4 = '' OR author_id = $4 OR channel <> 'local' AND LOWER(author_id) = $5)
+		AND ($6 = '' OR LOWER(channel) = $6 AND (room = $7 OR channel <> 'local' AND LOWER(room) = $8)) ORDER BY seq LIMIT $9`,
+		after, flagForgotten, before, which.Author, strings.ToLower(which.Author), strings.ToLower(channel), room, strings.ToLower(room), limit)
 }
 
 // Forget takes away a message that has no open work: its text, its author, its

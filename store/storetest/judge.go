@@ -49,9 +49,9 @@ func forgettingLeavesOnlyTheID(f *fixture) {
 	}
 	f.add(by(ops, "old", "irc:kim", noon), by(ops, "new", "irc:kim", noon.Add(time.Hour)), by(ops, "lee's", "irc:lee", noon), by(lobby, "local", "local:kim", noon))
 	selected := func(which record.Selection) []string { return f.texts(f.store.Select(f.Context(), which, 0, 9)) }
-	equal(f, "a room", selected(record.Selection{Room: "irc:#OPS"}), []string{"old", "new", "lee's"})
+	equal(f, "a room", selected(record.Selection{Room: "IRC:#OPS"}), []string{"old", "new", "lee's"})
 	equal(f, "a local room", selected(record.Selection{Room: "local:LOBBY"}), []string(nil))
-	equal(f, "both", selected(record.Selection{Author: "irc:kim", Before: noon.Add(time.Hour)}), []string{"old"})
+	equal(f, "both", selected(record.Selection{Author: "irc:Kim", Before: noon.Add(time.Hour)}), []string{"old"})
 
 	f.apply("ada", record.Changes{
 		Stories:  []record.StoryChange{{Seq: 1, State: record.Passed, Steps: []record.Step{{At: noon, Call: 1}}}},

@@ -65,7 +65,7 @@ func (h Hold) Outlasts(other Hold) bool {
 
 // A CounterKey tells an agent's counters apart.
 type CounterKey struct {
-	// Kind is "rule", "tally", "author", or the [Source] of the hold that the counter leads to.
+	// Kind is "rule", "tally", "author", "probe", or the [Source] of the hold that the counter leads to.
 	Kind string `json:"kind"`
 	// Name is the rule's name, the author's id or the room's id.
 	Name string `json:"name,omitempty"`

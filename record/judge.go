@@ -16,6 +16,8 @@ type Case struct {
 	Waited bool `json:"waited,omitempty"`
 	// Parked says that it was refused with no end, and nothing has joined it since.
 	Parked bool `json:"parked,omitempty"`
+	// Refused is the newest of its messages whose story tells of a refusal.
+	Refused int64 `json:"refused,omitempty"`
 }
 
 // A Docket is what an agent's calls to its judge have come to. They are numbered

@@ -10,8 +10,8 @@ import (
 // A Seat is one agent's state in one conversation. It refers to no message but
 // by number, so its size does not grow with the backlog.
 //
-// An agent with one context for all its conversations keeps its windows, Seen
-// and Failure in the seat of the zero Conversation.
+// An agent with one context for all its conversations keeps its windows, Seen,
+// Askers and Failure in the seat of the zero Conversation.
 type Seat struct {
 	chat.Conversation
 	// Version counts the seat's changes.
@@ -93,6 +93,8 @@ type Turn struct {
 	Tries   int       `json:"tries,omitempty"`
 	Rearms  int       `json:"rearms,omitempty"`
 	RetryAt time.Time `json:"retry_at,omitzero"`
+	// Exhausted says that it has run out of tries at least once.
+	Exhausted bool `json:"exhausted,omitempty"`
 }
 
 // An Entry is one line of an open turn's journal: an agent's saved progress, or

@@ -17,6 +17,13 @@ func (f *Floor) muteOn(conv chat.Conversation) (record.Hold, bool) {
 	return f.holdOn(record.OnRoom, roomTarget(conv.RoomID()), record.Muted)
 }
 
+// hearsAt reports whether the agent, as things stand, will heed a timer that runs out then.
+func (f *Floor) hearsAt(conv chat.Conversation, at time.Time) bool {
+	mute, muted := f.muteOn(conv)
+	sleep, asleep := f.holds[sleepKey]
+	return (!muted || !covers(mute, at)) && (!asleep || !covers(sleep, at))
+}
+
 // summons reports whether an operator addresses the agent, which nothing that the agent does can keep out.
 func summons(w *wake) bool { return w.Exempt && w.Addressed }
 
@@ -36,6 +43,7 @@ func (f *Floor) ignores(s *seat, w *wake) bool {
 	f.moveOne(w, record.Deferred, describeHold(sleep))
 	if w.Addressed && !s.ToldAsleep.Equal(sleep.Since) {
 		s.ToldAsleep = sleep.Since
+		f.change(s)
 		f.notify(s, w, "I am asleep for about "+roughly(sleep.Until.Sub(f.now))+". Please ask again after that.")
 	}
 	return true
@@ -63,7 +71,7 @@ func (in SetTimer) apply(f *Floor) {
 
 func (f *Floor) watchTimer(s *seat) {
 	f.timers.set(timerKey{kind: selfTimer, seat: s}, s.WakeAt, func() {
-		f.ring(s.Conversation, s.WakeFor)
+		f.ring(s.Conversation, "timer", s.WakeFor)
 		f.clearTimer(s)
 	})
 }
@@ -77,8 +85,8 @@ func (f *Floor) clearTimer(s *seat) {
 }
 
 // ring has the agent woken by a message of its own, so that the wake has a story like any other.
-func (f *Floor) ring(conv chat.Conversation, text string) {
-	id := f.postPrefix("timer") + conv.Thread + "-" + strconv.FormatInt(f.now.UnixNano(), 36)
+func (f *Floor) ring(conv chat.Conversation, name, text string) {
+	id := f.postPrefix(name) + conv.Thread + "-" + strconv.FormatInt(f.now.UnixNano(), 36)
 	f.out.Said = append(f.out.Said, chat.Post{ID: id, Conversation: conv, Kind: chat.KindTimer, Text: text})
 }
 

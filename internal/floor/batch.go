@@ -53,12 +53,14 @@ func (f *Floor) sendOn(s *seat, rule, why string) {
 	b := s.Batches[s.batchIndex(rule)]
 	wakes := f.closeBatch(s, rule)
 	why = fmt.Sprintf("the batch of rule %q goes on with %s: %s", rule, plural(len(wakes), "message"), why)
-	if b.Judge && f.cfg.Judge != nil {
+	if f.goesToJudge(b) {
 		f.refer(s, b, wakes, why)
 	} else {
 		f.enqueue(s, why, wakes...)
 	}
 }
+
+func (f *Floor) goesToJudge(b record.Batch) bool { return b.Judge && f.cfg.Judge != nil }
 
 func (f *Floor) closeBatch(s *seat, rule string) []*wake {
 	wakes := s.batched[rule]

@@ -114,6 +114,12 @@ func (f *Floor) onlyReserved(b record.CounterKey) bool {
 	return c != nil && c.Spent+c.Wanted <= f.spending(b).Limit
 }
 
+// usedUp reports whether a budget is held, and stays so whatever running calls give back.
+func (f *Floor) usedUp(b record.CounterKey) bool {
+	_, held := f.holds[budgetHoldKey(b)]
+	return held && !f.onlyReserved(b)
+}
+
 // extendBudget grants the day's limit once more, or a released hold would be placed again at once.
 func (f *Floor) extendBudget(hold record.HoldKey) {
 	b := budgetOf(hold)

@@ -18,6 +18,8 @@ type call struct {
 	seat  *seat
 	rule  string
 	count int
+	// told counts the first of those whose stories need not tell of this call.
+	told  int
 	began time.Time
 }
 
@@ -25,14 +27,14 @@ func (c *call) wakes() []*wake { return c.seat.due[c.rule][:c.count] }
 
 // askJudge gives a free place to the next seat in line, and reports whether there was one.
 func (f *Floor) askJudge() bool {
-	s := f.trials.first(f.cfg.Limits.ConcurrentTurns)
+	s := f.nextForJudge()
 	if s == nil {
 		return false
 	}
 	f.trials.remove(s)
 	f.touch(s)
 	f.checkBudgets(s)
-	if c := f.nextCase(s); c != nil && f.postponement(s) == "" {
+	if c := f.nextCase(s); c != nil {
 		f.ask(s, *c)
 	}
 	return true
@@ -41,12 +43,17 @@ func (f *Floor) askJudge() bool {
 func (f *Floor) ask(s *seat, about record.Case) {
 	judge := f.cfg.Judge
 	f.changeDocket().Calls++
-	c := &call{n: f.docket.Calls, seat: s, rule: about.Rule, count: fit(nil, s.due[about.Rule], judge.BatchBytes), began: f.now}
-	index, hold, held := f.pickModel(judge.Models)
-	if found := f.holdOnJudge(hold, held); found.held {
-		f.prevented(c, found.hold)
+	due := s.due[about.Rule]
+	c := &call{n: f.docket.Calls, seat: s, rule: about.Rule, count: len(due), began: f.now}
+	index, found := f.pickJudge()
+	if found.held {
+		if f.docket.Refusal != nil { // or each new message would cost as much as the backlog
+			c.told, _ = find(due, about.Refused+1)
+		}
+		f.prevented(c, found.hold.Reason)
 		return
 	}
+	c.count = fit(nil, due, judge.BatchBytes)
 	if len(judge.Models) > 0 {
 		c.lease = f.takeModel(judge.Models[index])
 	}
@@ -68,10 +75,23 @@ func (f *Floor) ask(s *seat, about record.Case) {
 	})
 }
 
-// holdOnJudge adds, to the hold on a judge's model, the others that refuse a call.
-func (f *Floor) holdOnJudge(onModel record.Hold, held bool) (found strictest) {
-	found.consider(onModel, held)
-	found.consider(f.holdOn(record.OnAgent, "", record.Maintenance, record.Program))
+// pickJudge returns the first of the judge's models that can be called, or the hold that refuses a call.
+func (f *Floor) pickJudge() (index int, found strictest) {
+	index, found.hold, found.held = f.pickModel(f.cfg.Judge.Models)
+	found.consider(f.holdOnJudge())
+	return index, found
+}
+
+// holdOnJudge returns the hold that refuses a call whatever its model.
+func (f *Floor) holdOnJudge() (record.Hold, bool) {
+	return f.holdOn(record.OnAgent, "", record.Maintenance, record.Program)
+}
+
+// holdOnModelOf minds that a judge with no model's name is not an agent with none.
+func (f *Floor) holdOnModelOf(c *call) (found strictest) {
+	if c.model != "" {
+		found.consider(f.holdOnModel(c.model, c.probing))
+	}
 	return found
 }
 
@@ -91,9 +111,7 @@ func (f *Floor) endCall(c *call) {
 	f.trials.running--
 	f.timers.stop(timerKey{kind: callTimer, seat: s, name: c.rule})
 	f.giveBack(s, &c.lease)
-	if f.touch(s); f.cfg.Shared {
-		f.reviewWaiting()
-	}
+	f.touch(s)
 }
 
 // hangUp ends a call that has not returned.
@@ -109,21 +127,22 @@ func (in ReserveCall) apply(f *Floor) {
 	}
 	f.unreserve(c.seat, &c.lease) // that of a request that was too long
 	f.checkTokens(c.seat, in.Tokens)
-	var onModel strictest
-	if len(f.cfg.Judge.Models) > 0 {
-		onModel.consider(f.holdOnModel(c.model, c.probing))
+	found := f.holdOnModelOf(c)
+	found.consider(f.holdOnJudge())
+	if !found.held && f.refusalHasEnd() {
+		found = strictest{record.Hold{Reason: f.docket.Refusal.Reason}, true}
 	}
-	switch found := f.holdOnJudge(onModel.hold, onModel.held); {
+	switch {
 	case f.postponement(c.seat) != "":
-		f.touch(c.seat)
-		f.out.Err = turn.ErrHeld
+		f.postpone(c)
 	case found.held:
 		f.hangUp(c)
-		f.prevented(c, found.hold)
-		f.out.Err = turn.ErrHeld
+		f.prevented(c, found.hold.Reason)
 	default:
 		f.reserve(c.seat, &c.lease, in.Tokens)
+		return
 	}
+	f.out.Err = turn.ErrHeld
 }
 
 // What a call used counts even if it was cancelled.

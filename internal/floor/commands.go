@@ -102,10 +102,10 @@ func (f *Floor) stop(s *seat, by *wake) string {
 }
 
 func (f *Floor) startAfresh(s *seat, by *wake) string {
-	if len(s.Askers) > 0 && !s.mayControl(by) {
+	context := f.contextOf(s)
+	if len(context.Askers) > 0 && !context.mayControl(by) {
 		return "Only an operator or the person who last asked can start a fresh context."
 	}
-	context := f.contextOf(s)
 	context.Window, context.JudgeWindow = record.Window{Fresh: by.Seq}, record.Window{Fresh: by.Seq}
 	f.change(context)
 	return "From here on I start with a fresh context."

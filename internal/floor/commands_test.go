@@ -2,12 +2,12 @@ package floor_test
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gavel/gavel/chat"
-	"github.com/gavel/gavel/gate"
 	"github.com/gavel/gavel/internal/floor"
 	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/record"
@@ -16,7 +16,7 @@ import (
 )
 
 // run carries out a script and returns its transcript. A line that begins
-// "given" is left out of it; "repeat N A; B" is too.
+// "given A; B" is left out of it; "repeat N A; B" is too.
 func (r *rig) run(script []string) string {
 	r.out = nil
 	for _, line := range script {
@@ -24,31 +24,38 @@ func (r *rig) run(script []string) string {
 		switch verb, rest := cut(line); verb {
 		case "#":
 		case "given":
-			r.command(rest)
+			r.commands(rest)
 			r.out = shown
 		case "repeat":
 			times, commands := cut(rest)
 			for range r.number(times) {
-				for command := range strings.SplitSeq(commands, "; ") {
-					r.command(command)
-				}
+				r.commands(commands)
 			}
 			r.out = shown
 		default:
-			r.command(line)
+			r.commands(line)
 		}
 	}
 	return strings.Join(r.out, "\n")
 }
 
+func (r *rig) commands(line string) {
+	for command := range strings.SplitSeq(line, "; ") {
+		r.command(command)
+	}
+}
+
 func (r *rig) command(line string) {
 	verb, rest := cut(line)
-	if !r.chatCommand(verb, rest) && !r.agentCommand(verb, rest) && !r.platformCommand(verb, rest) && !r.hostCommand(verb, rest) {
+	kinds := []func(verb, rest string) bool{
+		r.chatCommand, r.agentCommand, r.judgeCommand, r.platformCommand, r.hostCommand, r.holdCommand, r.query,
+	}
+	if !slices.ContainsFunc(kinds, func(carryOut func(verb, rest string) bool) bool { return carryOut(verb, rest) }) {
 		r.t.Fatalf("unknown command %q", line)
 	}
 	status := r.floor.Status()
-	stopping := len(status.Holds) > 0 && status.Holds[0].Source == record.Stopping
-	if r.restarting && status.Turns == 0 && len(r.sends) == 0 && !stopping {
+	endsWithProcess := func(h record.Hold) bool { return h.Source == record.Stopping || h.Source == record.Maintenance }
+	if r.restarting && status.Turns == 0 && len(r.sends)+len(r.asking) == 0 && !slices.ContainsFunc(status.Holds, endsWithProcess) {
 		r.restart()
 	}
 }
@@ -95,11 +102,11 @@ func (r *rig) agentCommand(verb, rest string) bool {
 	case "end": // TEXT
 		r.step(floor.Ended{Attempt: at, Text: rest})
 	case "fail": // KIND [WAIT]
-		failure := &model.Error{Kind: model.Kind(first), Code: first + "-code", Err: errors.New("provider words")}
-		if more != "" {
-			failure.RetryAfter = r.duration(more)
-		}
-		r.step(floor.Ended{Attempt: at, Err: failure})
+		r.step(floor.Ended{Attempt: at, Err: r.failure(rest)})
+	case "end-with-window": // START
+		r.step(floor.Ended{Attempt: at, Text: "Done.", Window: record.Window{Start: r.message(first).Seq}})
+	case "timer": // DURATION REASON
+		r.step(floor.SetTimer{Attempt: at, After: r.duration(first), Reason: more})
 	case "reserve": // TOKENS
 		r.step(floor.Reserve{Attempt: at, Tokens: r.number(first)})
 	case "spent": // TOKENS
@@ -121,6 +128,53 @@ func (r *rig) agentCommand(verb, rest string) bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// failure reads "KIND [WAIT]".
+func (r *rig) failure(text string) *model.Error {
+	kind, wait := cut(text)
+	failure := &model.Error{Kind: model.Kind(kind), Code: kind + "-code", Err: errors.New("provider words")}
+	if wait != "" {
+		failure.RetryAfter = r.duration(wait)
+	}
+	return failure
+}
+
+// judgeCommand is "call N VERB …", from the judge.
+func (r *rig) judgeCommand(verb, rest string) bool {
+	if verb != "call" {
+		return false
+	}
+	n, rest := cut(rest)
+	ask, asked := r.asks[r.number(n)]
+	if !asked {
+		r.t.Fatalf("call %s was never asked", n)
+	}
+	judged := floor.Judged{Call: ask.Call, Conversation: ask.Conversation, Reason: "its reason"}
+	switch verb, rest = cut(rest); verb {
+	case "outlook":
+		r.out.outlook(ask.Outlook)
+		return true
+	case "reserves": // TOKENS
+		r.step(floor.ReserveCall{Call: ask.Call, Tokens: r.number(rest)})
+		return true
+	case "REPLY", "WAIT": // [TOKENS [WINDOW'S START]]
+		judged.Reply = verb == "REPLY"
+		tokens, start := cut(rest)
+		if tokens != "" {
+			judged.Usage.Input, judged.Reading, judged.Window = r.number(tokens), &record.Reading{}, ask.Window
+		}
+		if start != "" {
+			judged.Window.Start = r.message(start).Seq
+		}
+	case "fails": // KIND [WAIT]
+		judged.Err = r.failure(rest)
+	default:
+		return false
+	}
+	delete(r.asking, ask.Call)
+	r.step(judged)
 	return true
 }
 
@@ -159,12 +213,8 @@ func (r *rig) hostCommand(verb, rest string) bool {
 		r.configure(first, more)
 		r.restart()
 	case "rules": // JSON
-		rules, err := gate.Parse([]byte(rest))
-		if err != nil {
-			r.t.Fatal(err)
-		}
-		r.rules = rules
-		r.step(floor.Reload{Rules: rules})
+		r.rules = parseRules(r.t, rest)
+		r.step(floor.Reload{Rules: r.rules})
 	case "crash": // [DOWNTIME]
 		if rest != "" {
 			r.now = r.now.Add(r.duration(rest))
@@ -174,14 +224,10 @@ func (r *rig) hostCommand(verb, rest string) bool {
 		r.step(floor.Stop{})
 	case "halt": // and start again
 		r.step(floor.Halt{})
-		r.printf("exits, and starts again")
+		r.out.printf("exits, and starts again")
 		r.restart()
-	case "pause": // [ROOM]
-		r.step(floor.Pause{Room: rest})
-	case "pause-for": // DURATION
-		r.step(floor.Pause{Until: r.now.Add(r.duration(rest))})
-	case "release": // [SOURCE]
-		r.printf("released %d", r.step(floor.Release{Source: record.Source(rest)}).Released)
+	case "steady": // for what a restart is meant to change
+		r.restarting = false
 	case "retry": // REF
 		m := r.message(first)
 		r.step(floor.Retry{Messages: []*record.Message{m}, Seat: r.seat(m.Conversation)})
@@ -190,53 +236,70 @@ func (r *rig) hostCommand(verb, rest string) bool {
 		r.step(floor.Edited{Message: m, Seat: r.seat(m.Conversation)})
 	case "delete": // REF
 		r.step(floor.Deleted{Message: r.message(first)})
-	case "status":
-		s := r.floor.Status()
-		r.printf("%d pending, %d held, %d running, %d unsent; %d turns and %d tokens today",
-			s.Pending, s.Held, s.Running, s.Unsent, s.TurnsToday.Spent, s.TokensToday.Spent)
-		for _, h := range s.Holds {
-			r.printf("hold: %s on %s", h.Source, strings.TrimSpace(string(h.Scope)+" "+h.Target))
-		}
-	case "resident": // ROOM
-		r.printf("seat in memory: %v; timer set: %v", !r.floor.Lacks(conversation(rest)), !r.floor.Next().IsZero())
+	case "forget": // REF
+		r.step(floor.Forgotten{Messages: []record.Message{*r.message(first)}})
 	default:
 		return false
 	}
 	return true
 }
 
-func (r *rig) configure(key, value string) {
-	limits := &r.cfg.Limits
-	switch key {
-	case "daily_tokens":
-		limits.DailyTokens = r.number(value)
-	case "room_daily_tokens":
-		limits.RoomDailyTokens = r.number(value)
-	case "daily_turns":
-		limits.DailyTurns = r.number(value)
-	case "author_turns":
-		limits.AuthorTurns = r.number(value)
-	case "bot_turns":
-		limits.BotTurns = int(r.number(value))
-	case "concurrent_turns":
-		limits.ConcurrentTurns = int(r.number(value))
-	case "turn_bytes":
-		r.cfg.TurnBytes = int(r.number(value))
-	case "allow":
-		r.cfg.Allow = []string{value}
-	case "model":
-		r.cfg.Model = value
-	case "no_relay":
-		r.cfg.Policy.NoRelay = true
-	case "unjudged":
-		r.cfg.Policy.Unjudged = true
-	case "quiet_failures":
-		r.cfg.QuietFailures = true
-	case "unmarked_bots":
-		r.traits.MarksBots = false
+func (r *rig) holdCommand(verb, rest string) bool {
+	first, more := cut(rest)
+	switch verb {
+	case "pause": // [ROOM]
+		r.step(floor.Pause{Room: rest})
+	case "pause-for": // DURATION
+		r.step(floor.Pause{Until: r.end(rest)})
+	case "sleep": // ROOM DURATION
+		r.step(floor.Place{Hold: record.Hold{HoldKey: holdKey("sleep"), Reason: "asleep", Until: r.end(more), Wakes: conversation(first)}})
+	case "hold": // KEY [DURATION]
+		key := holdKey(first)
+		r.step(floor.Place{Hold: record.Hold{HoldKey: key, Reason: "a hold of " + string(key.Source), Until: r.end(more)}})
+	case "lift": // KEY
+		r.step(floor.Lift(holdKey(first)))
+	case "stated": // MODEL [DURATION], to another agent
+		r.step(floor.WaitStated{Hold: record.Hold{HoldKey: holdKey("wait/" + first), Reason: "another's wait", Until: r.end(more)}})
+	case "release": // [SOURCE]
+		r.out.printf("released %d", r.step(floor.Release{Source: record.Source(rest)}).Released)
 	default:
-		r.t.Fatalf("unknown setting %q", key)
+		return false
 	}
+	return true
+}
+
+// holdKey reads "SOURCE", "SOURCE/MODEL" or "SOURCE/CHANNEL:ROOM".
+func holdKey(text string) record.HoldKey {
+	source, target, _ := strings.Cut(text, "/")
+	key := record.HoldKey{Source: record.Source(source), Scope: record.OnAgent, Target: target}
+	if strings.Contains(target, ":") {
+		key.Scope = record.OnRoom
+	} else if target != "" {
+		key.Scope = record.OnModel
+	}
+	return key
+}
+
+func (r *rig) query(verb, rest string) bool {
+	status := r.floor.Status()
+	rule := slices.IndexFunc(status.Rules, func(rule record.RuleStatus) bool { return rule.Name == rest })
+	switch {
+	case verb == "status":
+		r.out.status(status)
+	case verb == "coming":
+		r.out.coming(status.Coming)
+	case verb == "rule" && rule < 0: // NAME
+		r.out.printf("no rule %s is shown", rest)
+	case verb == "rule":
+		r.out.rule(status.Rules[rule])
+	case verb == "matches": // NAME
+		r.out.printf("%d matches", status.Rules[rule].Matches)
+	case verb == "resident": // ROOM
+		r.out.printf("seat in memory: %v; timer set: %v", !r.floor.Lacks(conversation(rest)), !r.floor.Next().IsZero())
+	default:
+		return false
+	}
+	return true
 }
 
 // conversation reads "ROOM" or "ROOM/THREAD". A room that begins with "#" is on
@@ -271,6 +334,14 @@ func (r *rig) duration(text string) time.Duration {
 	d, err := time.ParseDuration(text)
 	r.check(err)
 	return d
+}
+
+// end reads a duration from now, or nothing for no end.
+func (r *rig) end(text string) time.Time {
+	if text == "" {
+		return time.Time{}
+	}
+	return r.now.Add(r.duration(text))
 }
 
 func (r *rig) check(err error) {

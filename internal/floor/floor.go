@@ -73,11 +73,12 @@ type Floor struct {
 	unsaved map[record.CounterKey]bool
 	// turns and trials are the lines for a turn and for a call to the judge.
 	turns, trials line
+	arrivals      arrivals
 	calls         []*call // oldest first
 	docket        record.Docket
 	// reserved is what running model calls may spend of each budget.
 	reserved map[record.CounterKey]int64
-	probes   map[string]probe // by model
+	probing  map[string]bool // by model
 	// latest is the newest message that the floor has been given.
 	latest int64
 	// halted says that the host is about to exit, so that no send may begin.
@@ -104,12 +105,11 @@ func New(cfg Config, rules *gate.Rules) *Floor {
 		cfg:      cfg,
 		rules:    rules,
 		models:   append([]string{cfg.Model}, cfg.Fallbacks...),
-		probes:   map[string]probe{},
+		probing:  map[string]bool{},
 		unsaved:  map[record.CounterKey]bool{},
 		seats:    map[chat.Conversation]*seat{},
 		holds:    map[record.HoldKey]record.Hold{},
 		counters: counters{},
-		timers:   timers{byKey: map[timerKey]*timer{}},
 		reserved: map[record.CounterKey]int64{},
 	}
 }
@@ -121,8 +121,8 @@ func (f *Floor) Step(now time.Time, in Input) Output {
 	f.step = step{now: now}
 	f.timers.fire(now)
 	in.apply(f)
-	// Turns go first, since one that starts postpones its seat's cases.
-	for f.startTurn() || f.review() || f.askJudge() { //nolint:revive // each does the work that it reports
+	// A review may wake the agent, and a turn that starts postpones its seat's cases.
+	for f.review() || f.startTurn() || f.askJudge() { //nolint:revive // each does the work that it reports
 	}
 	f.flushSeats()
 	f.flushCounters()

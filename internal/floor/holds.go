@@ -48,7 +48,7 @@ func (f *Floor) watchHold(h record.Hold) {
 	} else {
 		f.timers.set(key, h.Until, func() {
 			if f.lift(h.HoldKey); h.Source == record.Asleep {
-				f.ring(h.Wakes, "Your sleep is over.")
+				f.ring(h.Wakes, "sleep", "Your sleep is over.")
 			}
 		})
 	}
@@ -70,9 +70,10 @@ func (f *Floor) lift(key record.HoldKey) {
 			f.advance(s)
 		}
 	}
-	if r := f.docket.Refusal; r != nil && r.Until.IsZero() && r.Hold == key {
+	if key.Source == record.Maintenance && !f.refusalHasEnd() {
 		f.endRefusal()
 	}
+	f.reviewRefusal()
 	f.reviewWaiting()
 }
 
@@ -98,11 +99,14 @@ func (f *Floor) holdOn(scope record.Scope, target string, sources ...record.Sour
 	return found.hold, found.held
 }
 
-// holdOnSeat returns the longest hold on the seat's room, or on the agent from these sources.
+// holdOnSeat returns the longest hold from these sources on the agent or the seat's
+// room. A program's hold on the room always counts.
 func (f *Floor) holdOnSeat(s *seat, sources ...record.Source) (found strictest) {
 	if len(f.holds) > 0 {
 		found.consider(f.holdOn(record.OnAgent, "", sources...))
-		found.consider(f.holdOn(record.OnRoom, roomTarget(s.RoomID()), record.Paused, record.TokensSpent, record.Program))
+		room := roomTarget(s.RoomID())
+		found.consider(f.holdOn(record.OnRoom, room, sources...))
+		found.consider(f.holdOn(record.OnRoom, room, record.Program))
 	}
 	return found
 }
@@ -130,6 +134,9 @@ func (f *Floor) sortedHolds() []record.Hold {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Source, b.Source))
 	})
 }
+
+// covers reports whether a hold is still there at a time.
+func covers(h record.Hold, at time.Time) bool { return h.Until.IsZero() || h.Until.After(at) }
 
 func describeHold(h record.Hold) string { return h.Reason + until(h.Until) }
 

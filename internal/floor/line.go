@@ -7,7 +7,9 @@ import "container/list"
 type line struct {
 	owed, unowed list.List
 	// held seats are looked at again whenever what holds them may have ended.
-	held    list.List
+	held list.List
+	// behind are the seats that are looked at again when a shared context's turn ends.
+	behind  list.List
 	places  map[*seat]place
 	running int
 }
@@ -26,6 +28,13 @@ func (l *line) ready(s *seat, owed bool) {
 }
 
 func (l *line) hold(s *seat) { l.join(s, &l.held) }
+
+func (l *line) keepBehind(s *seat) { l.join(s, &l.behind) }
+
+func (l *line) isReady(s *seat) bool {
+	in := l.places[s].list
+	return in == &l.owed || in == &l.unowed
+}
 
 // join puts the seat at the back of a list, unless it is already in that one.
 func (l *line) join(s *seat, to *list.List) {
@@ -59,6 +68,8 @@ func (l *line) readySeats() []*seat { return append(seatsOf(&l.owed), seatsOf(&l
 
 // heldSeats returns the held seats, longest held first.
 func (l *line) heldSeats() []*seat { return seatsOf(&l.held) }
+
+func (l *line) behindSeats() []*seat { return seatsOf(&l.behind) }
 
 func seatsOf(l *list.List) []*seat {
 	seats := make([]*seat, 0, l.Len())

@@ -63,7 +63,7 @@ func (p *post) unsent() bool { return p.Part == 0 && p.Sending.IsZero() && p.Dou
 // sendNext begins the next try of the seat's oldest post, if it is due. That the
 // try began is committed first, so a crash leaves the part in doubt, not lost.
 func (f *Floor) sendNext(s *seat) {
-	for len(s.posts) > 0 && s.posts[0].Sending.IsZero() && !f.halted {
+	for len(s.posts) > 0 && s.posts[0].Sending.IsZero() && s.abandoned == nil && !f.halted {
 		p := s.posts[0]
 		expires, due := p.Created.Add(postLifetime), later(p.NotBefore, s.SendAfter)
 		switch {
@@ -91,13 +91,17 @@ func (f *Floor) flushPosts(s *seat) {
 
 func (in Posted) apply(f *Floor) {
 	s := f.seats[in.Conversation]
-	if s == nil || len(s.posts) == 0 {
+	switch {
+	case s == nil:
 		return
-	}
-	p := s.posts[0]
-	if p.ID != in.ID || p.Part != in.Part || p.Tries != in.Tries || p.Sending.IsZero() {
+	case s.abandoned != nil && s.abandoned.awaits(in):
+		s.abandoned = nil
+		f.touch(s)
+		return
+	case len(s.posts) == 0 || !s.posts[0].awaits(in):
 		return // from before the floor was reloaded
 	}
+	p := s.posts[0]
 	f.touch(s)
 	refusal, certain := errors.AsType[*chat.SendError](in.Err)
 	switch {
@@ -111,6 +115,10 @@ func (in Posted) apply(f *Floor) {
 	default:
 		f.sendLater(s, p, refusal.RetryAfter, in.Err)
 	}
+}
+
+func (p *post) awaits(fate Posted) bool {
+	return p.ID == fate.ID && p.Part == fate.Part && p.Tries == fate.Tries && !p.Sending.IsZero()
 }
 
 // doubt notes that the try in flight may or may not have landed.

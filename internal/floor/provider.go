@@ -1,8 +1,6 @@
 package floor
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -10,23 +8,11 @@ import (
 )
 
 const (
-	// outageSeats is how many seats must run out of tries for the model to be held.
-	outageSeats   = 3
-	probeInterval = time.Minute
 	// So that a provider that always says "now" is not hammered, a wait is at
 	// least shortestWait, and grows to one part in waitShare of the run so far.
 	shortestWait   = time.Second
 	waitShare      = 30
 	alertAfterWait = time.Hour
-)
-
-// A probe is one call that is let through an outage, to find out if it is over.
-type probe int
-
-const (
-	noProbe probe = iota
-	probeDue
-	probeRunning
 )
 
 // troubleKey names the counters of a model's trouble since it last worked: its
@@ -55,7 +41,7 @@ func (f *Floor) holdOnModel(model string, probing bool) (record.Hold, bool) {
 // hold that ends soonest.
 func (f *Floor) pickModel(models []string) (index int, soonest record.Hold, held bool) {
 	for i, model := range models {
-		hold, held := f.holdOnModel(model, f.probes[model] == probeDue)
+		hold, held := f.holdOnModel(model, f.probeDue(model))
 		if !held {
 			return i, record.Hold{}, false
 		} else if i == 0 || soonest.Outlasts(hold) {
@@ -73,17 +59,18 @@ type lease struct {
 }
 
 func (f *Floor) takeModel(model string) lease {
-	l := lease{model: model, probing: f.probes[model] == probeDue}
+	l := lease{model: model, probing: f.probeDue(model)}
 	if l.probing {
-		f.probes[model] = probeRunning
+		f.dropCounter(probeKey(model))
+		f.probing[model] = true
 	}
 	return l
 }
 
 func (f *Floor) giveBack(s *seat, l *lease) {
 	f.unreserve(s, l)
-	if l.probing && f.probes[l.model] == probeRunning {
-		delete(f.probes, l.model)
+	if l.probing {
+		delete(f.probing, l.model)
 	}
 }
 
@@ -114,51 +101,6 @@ func (in WaitStated) apply(f *Floor) {
 	}
 }
 
-func (f *Floor) inOutage(model string) bool {
-	_, ok := f.holds[modelKey(record.Outage, model)]
-	return ok
-}
-
-// ranOutOfTries holds the seat's model once enough seats have.
-func (f *Floor) ranOutOfTries(s *seat, cause string) {
-	model := s.attempt.model
-	exhausted := troubleKey(record.Outage, model)
-	f.counter(record.CounterKey{Kind: exhausted.Kind, Name: model, Key: s.String()})
-	if len(f.counters[exhausted]) >= outageSeats {
-		reason := fmt.Sprintf("the model is failing in %d conversations, and is probed each minute (%s)", outageSeats, cause)
-		f.place(record.Hold{HoldKey: modelKey(record.Outage, model), Reason: reason})
-		f.alert(reason)
-	}
-}
-
-// scheduleProbe counts minutes from the outage's start, so that restarts do not put it off.
-func (f *Floor) scheduleProbe(outage record.Hold) {
-	next := outage.Since.Add(f.now.Sub(outage.Since).Truncate(probeInterval) + probeInterval)
-	f.timers.set(timerKey{kind: probeTimer, hold: outage.HoldKey}, next, func() {
-		if f.inOutage(outage.Target) {
-			f.scheduleProbe(outage)
-			f.offerProbe(outage.Target)
-		}
-	})
-}
-
-// offerProbe lets the next call to a model through. It is the least tried held
-// seat's, if there is one, so that no turn that always fails can keep the model held.
-func (f *Floor) offerProbe(model string) {
-	if f.probes[model] == probeRunning {
-		return
-	}
-	f.probes[model] = probeDue
-	seats := f.turns.heldSeats()
-	slices.SortStableFunc(seats, func(a, b *seat) int { return cmp.Compare(a.attempts(), b.attempts()) })
-	for _, s := range seats {
-		if _, held := f.holdOnTurn(s); !held {
-			f.advance(s)
-			return
-		}
-	}
-}
-
 // modelWorks follows any success. A stated wait still runs its course.
 func (f *Floor) modelWorks(model string) {
 	f.endTrouble(model)
@@ -168,5 +110,5 @@ func (f *Floor) modelWorks(model string) {
 func (f *Floor) endTrouble(model string) {
 	f.dropGroup(troubleKey(record.StatedWait, model))
 	f.dropGroup(troubleKey(record.Outage, model))
-	delete(f.probes, model)
+	f.dropGroup(probeKey(model))
 }

@@ -30,6 +30,7 @@ func (f *Floor) advance(s *seat) {
 	} else {
 		f.turns.ready(s, s.owed > 0 || s.Turn != nil && anchor(s.taken).Owed)
 	}
+	f.rank(s)
 }
 
 // markHeld records a hold in the stories that lack one. A message then stays
@@ -48,10 +49,7 @@ func (f *Floor) markHeld(s *seat, hold record.Hold) {
 
 // startTurn gives a free place to the next seat in line, and reports whether there was one.
 func (f *Floor) startTurn() bool {
-	s := f.turns.first(f.cfg.Limits.ConcurrentTurns)
-	if f.cfg.Shared {
-		s = f.oldestReady()
-	}
+	s := f.nextForTurn()
 	if s == nil {
 		return false
 	}
@@ -72,10 +70,7 @@ func (f *Floor) sweep(s *seat, state record.State, why string, match func(*wake)
 		}
 	}
 	for _, c := range slices.Clone(s.Cases) {
-		if call := s.calls[c.Rule]; call != nil && slices.ContainsFunc(call.wakes(), match) {
-			f.hangUp(call) // its verdict would be about what is gone
-		}
-		f.setDue(s, c.Rule, f.sift(s.due[c.Rule], state, why, match))
+		f.sweepCase(s, c.Rule, state, why, match)
 	}
 	if slices.ContainsFunc(s.queue, match) {
 		if rest := f.sift(s.pull(0, len(s.queue)), state, why, match); len(rest) > 0 {
@@ -93,5 +88,6 @@ func (f *Floor) sweepTurn(s *seat, state record.State, why string, match func(*w
 	if s.taken = f.sift(s.taken, state, why, match); len(s.taken) == 0 {
 		f.close(s)
 	}
+	f.rank(s)
 	return s.Turn == nil
 }

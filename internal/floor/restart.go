@@ -13,14 +13,21 @@ const maxCrashes = 3
 func (in Restore) apply(f *Floor) {
 	work := in.Work
 	f.latest, f.docket = work.Latest, work.Docket
+	if f.cfg.Judge == nil && (f.docket.Refusal != nil || f.docket.Errors > 0) {
+		*f.changeDocket() = record.Docket{Calls: f.docket.Calls}
+	}
 	f.watchRefusal()
 	for _, c := range work.Counters {
 		f.counters.put(&c)
 		f.watchCounter(&c)
 	}
 	for _, h := range work.Holds {
-		f.restoreHold(h)
+		f.watchHold(h)
 	}
+	for _, h := range work.Holds {
+		f.reviewHold(h)
+	}
+	f.reviewRefusal()
 	f.timers.fire(f.now) // what ended meanwhile holds nothing
 	for _, row := range work.Seats {
 		if s := f.seat(row.Conversation, &row); !s.WakeAt.IsZero() {
@@ -54,9 +61,8 @@ func (in Restore) apply(f *Floor) {
 	f.timers.fire(f.now)
 }
 
-// restoreHold minds that the config may have another model or larger budgets by now.
-func (f *Floor) restoreHold(h record.Hold) {
-	f.watchHold(h)
+// reviewHold minds that the config may have another model or larger budgets by now.
+func (f *Floor) reviewHold(h record.Hold) {
 	switch {
 	case h.Scope == record.OnModel && !f.cfg.Uses(h.Target):
 		f.endTrouble(h.Target)

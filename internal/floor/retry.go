@@ -58,7 +58,7 @@ func (f *Floor) tryAgain(s *seat, failed *failure) {
 		f.retryAt(s, f.now.Add(wait))
 		return
 	}
-	t.Tries = 0
+	t.Tries, t.Exhausted = 0, true
 	f.ranOutOfTries(s, failed.cause)
 	if t.Rearms == len(rearmWaits) {
 		f.finish(s, "", failed)

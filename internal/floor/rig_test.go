@@ -1,9 +1,7 @@
 package floor_test
 
 import (
-	"fmt"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -34,7 +32,10 @@ type rig struct {
 	// attempts are the latest in each conversation, even if over.
 	attempts map[chat.Conversation]floor.Attempt
 	sends    map[chat.Conversation]record.Post
-	out      []string
+	// asks are by number, even if over; asking are those in flight.
+	asks   map[int64]floor.Ask
+	asking map[int64]bool
+	out    transcript
 }
 
 func newRig(t *testing.T, restarting bool) *rig {
@@ -50,13 +51,11 @@ func newRig(t *testing.T, restarting bool) *rig {
 			Limits: floor.Limits{DailyTokens: 10_000_000, DailyTurns: 2000, AuthorTurns: 60, BotTurns: 6, ConcurrentTurns: 16},
 		},
 		traits:   chat.Traits{Open: true, MarksBots: true},
-		attempts: map[chat.Conversation]floor.Attempt{},
+		attempts: map[chat.Conversation]floor.Attempt{}, asks: map[int64]floor.Ask{},
 	}
 	r.restart()
 	return r
 }
-
-func (r *rig) printf(format string, args ...any) { r.out = append(r.out, fmt.Sprintf(format, args...)) }
 
 func (r *rig) within(work func(tx *store.Tx)) {
 	tx := r.store.Begin()
@@ -69,21 +68,38 @@ func (r *rig) within(work func(tx *store.Tx)) {
 func (r *rig) restart() {
 	var work record.Work
 	r.within(func(tx *store.Tx) { work = tx.Work(agent) })
-	r.floor, r.sends = floor.New(r.cfg, r.rules), map[chat.Conversation]record.Post{}
+	r.floor, r.sends, r.asking = floor.New(r.cfg, r.rules), map[chat.Conversation]record.Post{}, map[int64]bool{}
 	r.step(floor.Restore{Work: work})
 }
 
 func (r *rig) step(in floor.Input) floor.Output {
 	out := r.floor.Step(r.now, in)
 	r.within(func(tx *store.Tx) { tx.Apply(agent, out.Changes) })
-	r.show(out)
+	r.out = append(r.out, transcribe(out)...)
+	for _, action := range out.Actions {
+		r.perform(action)
+	}
 	for _, post := range out.Said {
 		m := &record.Message{Agent: agent, Message: chat.Message{ID: post.ID, Conversation: post.Conversation, Kind: post.Kind, Text: post.Text}}
 		shown := r.out
-		r.arrive(m) // its story is always the same, and is left out
-		r.out = shown
+		if r.arrive(m); m.Kind != chat.KindTimer {
+			r.out = shown // its story is always the same
+		}
 	}
 	return out
+}
+
+func (r *rig) perform(action floor.Action) {
+	switch a := action.(type) {
+	case floor.Start:
+		r.attempts[a.Conversation] = a.Attempt
+	case floor.Send:
+		r.sends[a.Post.Conversation] = a.Post
+	case floor.Ask:
+		r.asks[a.Call], r.asking[a.Call] = a, true
+	case floor.HangUp:
+		delete(r.asking, a.Call)
+	}
 }
 
 func (r *rig) arrive(m *record.Message) {
@@ -107,63 +123,13 @@ func (r *rig) seat(conv chat.Conversation) (row *record.Seat) {
 	return row
 }
 
-func (r *rig) show(out floor.Output) {
-	for _, change := range out.Stories {
-		for _, step := range change.Steps {
-			r.printf("%s", strings.Join(strings.Fields(fmt.Sprintf("%s %s | %s", chat.Ref(change.Seq), step.State, step.Text)), " "))
-		}
-	}
-	for _, post := range out.Said {
-		r.printf("says in %s to %s (%s): %s", post.Conversation, post.ReplyTo, post.Kind, post.Text)
-	}
-	for _, post := range out.Unsaid {
-		r.printf("unsays: %s", post.Text)
-	}
-	for _, action := range out.Actions {
-		r.showAction(action)
-	}
-	for _, alert := range out.Alerts {
-		r.printf("alerts: %s", alert.Text)
-	}
-	if out.Correct {
-		r.printf("shows a correction")
-	}
-	if out.Err != nil {
-		r.printf("refuses: %v", out.Err)
-	}
-}
-
-func (r *rig) showAction(action floor.Action) {
-	switch a := action.(type) {
-	case floor.Start:
-		r.attempts[a.Conversation] = a.Attempt
-		verb := map[bool]string{false: "starts", true: "resumes"}[a.Resume]
-		r.printf("%s in %s, seeing up to %s", verb, a.Conversation, chat.Ref(a.Until))
-		if a.Window.Fresh != 0 {
-			r.printf("and from %s", chat.Ref(a.Window.Fresh))
-		}
-	case floor.Cancel:
-		r.printf("cancels in %s", a.Conversation)
-	case floor.Answer:
-		r.printf("answers call %s: error %v", a.Call, a.Err)
-	case floor.Send:
-		r.sends[a.Post.Conversation] = a.Post
-		doubt := map[bool]string{false: ", in doubt"}[a.Post.DoubtSince.IsZero()]
-		r.printf("sends part %d, try %d%s: %s", a.Post.Part+1, a.Post.Tries, doubt, a.Post.Text)
-	case floor.Join:
-		r.printf("joins %s", a.Conversation)
-	case floor.Warn:
-		r.printf("warns of %s in %s", a.Code, a.Conversation)
-	}
-}
-
 // wait lets time pass, with a tick whenever the floor asks for one.
 func (r *rig) wait(d time.Duration) {
 	end := r.now.Add(d)
 	for next := r.floor.Next(); !next.IsZero() && !next.After(end); next = r.floor.Next() {
 		r.now = next
 		before := r.out
-		r.printf("at %s", r.now.Format("15:04:05.999"))
+		r.out.printf("at %s", r.now.Format("15:04:05.999"))
 		if r.step(floor.Tick{}); len(r.out) == len(before)+1 {
 			r.out = before
 		}

@@ -34,8 +34,8 @@ func readScenario(t *testing.T, path string) (exchanges []exchange) {
 }
 
 // TestScenarios plays each scenario twice. The second time, the floor is thrown
-// away and loaded from the store after every command that leaves no attempt or
-// send in flight, and must behave exactly as if it had not been.
+// away and loaded from the store after every command that leaves no attempt,
+// call or send in flight, and must behave exactly as if it had not been.
 func TestScenarios(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txt")
 	if err != nil || len(paths) == 0 {

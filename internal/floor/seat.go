@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gavel/gavel/chat"
@@ -24,10 +25,14 @@ type seat struct {
 	queue   []*wake            // waiting for a turn
 	taken   []*wake            // those of Turn
 	posts   []*post
+	// abandoned was forgotten while it was being sent. The next post still waits for that try.
+	abandoned *post
 
 	// asked is the oldest addressed message in queue; owed counts the owed ones.
 	asked *wake
 	owed  int
+	// owedDue counts the owed messages in due.
+	owedDue int
 	// marked counts the messages at the head of queue that are known to be held.
 	marked int
 
@@ -55,7 +60,7 @@ func (s *seat) attempts() int {
 }
 
 func (s *seat) idle() bool {
-	return s.Turn == nil && len(s.queue) == 0 && len(s.Batches)+len(s.Cases)+len(s.posts) == 0 && s.WakeAt.IsZero()
+	return s.Turn == nil && len(s.queue) == 0 && len(s.Batches)+len(s.Cases)+len(s.posts) == 0 && s.abandoned == nil && s.WakeAt.IsZero()
 }
 
 // working reports whether a turn is running, or is between two quick tries.
@@ -172,6 +177,12 @@ func (f *Floor) touch(s *seat) {
 	}
 }
 
+func (f *Floor) touchAll(seats []*seat) {
+	for _, s := range seats {
+		f.touch(s)
+	}
+}
+
 // change has the seat's row written when the step ends.
 func (f *Floor) change(s *seat) {
 	f.touch(s)
@@ -212,7 +223,9 @@ func (s *seat) row() record.Seat {
 
 // sortedSeats gives an order that does not depend on the map's.
 func (f *Floor) sortedSeats() []*seat {
-	return slices.SortedFunc(maps.Values(f.seats), func(a, b *seat) int {
-		return cmp.Or(cmp.Compare(a.Channel, b.Channel), cmp.Compare(a.Room, b.Room), cmp.Compare(a.Thread, b.Thread))
-	})
+	return slices.SortedFunc(maps.Values(f.seats), func(a, b *seat) int { return compareConversations(&a.Conversation, &b.Conversation) })
+}
+
+func compareConversations(a, b *chat.Conversation) int {
+	return cmp.Or(strings.Compare(a.Channel, b.Channel), strings.Compare(a.Room, b.Room), strings.Compare(a.Thread, b.Thread))
 }

@@ -43,8 +43,10 @@ func (f *Floor) start(s *seat) {
 	s.attempt = attempt{lease: f.takeModel(f.models[model]), began: f.now}
 	f.turns.running++
 	f.signOfLife(s)
+	context := f.contextOf(s)
 	if !synthetic(s.taken) {
 		s.Askers = authorsOf(s.taken)
+		context.Askers = s.Askers
 	}
 	if f.cfg.Shared {
 		f.reviewCalls()
@@ -54,7 +56,6 @@ func (f *Floor) start(s *seat) {
 		why += ", on the fallback model " + f.models[model]
 	}
 
-	context := f.contextOf(s)
 	until := f.horizon(s)
 	context.Seen = max(context.Seen, until)
 	f.change(context)
@@ -132,9 +133,7 @@ func (f *Floor) leave(s *seat) {
 	f.turns.running--
 	f.timers.stop(timerKey{kind: timeoutTimer, seat: s})
 	f.giveBack(s, &s.attempt.lease)
-	if f.cfg.Shared {
-		f.reviewWaiting()
-	}
+	f.touchAll(f.trials.behindSeats())
 	f.change(s)
 }
 

@@ -1,10 +1,6 @@
 package floor
 
-import (
-	"slices"
-
-	"github.com/gavel/gavel/record"
-)
+import "github.com/gavel/gavel/record"
 
 // comingInStatus is how many wakes the status lists.
 const comingInStatus = 10
@@ -18,7 +14,10 @@ func (f *Floor) Status() record.AgentStatus {
 	}
 	counts := map[record.State]*int{record.Pending: &status.Pending, record.Held: &status.Held, record.Running: &status.Running}
 	seats := f.sortedSeats()
-	coming := append([]record.Coming{}, f.endOfSleep(nil)...)
+	coming := shortlist{most: comingInStatus}
+	if end, ok := f.endOfSleep(); ok {
+		coming.add(end)
+	}
 	for _, s := range seats {
 		for _, wakes := range s.lists() {
 			for _, w := range wakes {
@@ -26,9 +25,9 @@ func (f *Floor) Status() record.AgentStatus {
 			}
 		}
 		status.Unsent += len(s.posts)
-		coming = append(coming, f.comingTo(s, nil)...)
+		f.comingTo(s, nil, coming.add)
 	}
-	status.Coming = slices.Clip(soonestFirst(coming)[:min(len(coming), comingInStatus)])
+	status.Coming = coming.inWords()
 	status.Rules = f.ruleStatuses(seats)
 	return status
 }

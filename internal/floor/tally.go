@@ -31,6 +31,25 @@ func (f *Floor) countMatch(rule *gate.Rule) {
 	f.unsaved[key] = true
 }
 
+// countVerdict keeps no tally for a rule that has been removed, since nothing would drop it.
+func (f *Floor) countVerdict(v record.Verdict) {
+	if f.rules.Signature(v.Rule) == "" {
+		return
+	}
+	tally := &f.counter(tallyKey(v.Rule)).Tally
+	tally.LastCall = v.Call
+	switch v.Ruling {
+	case record.RuledReply:
+		tally.Reply++
+	case record.RuledWait:
+		tally.Wait++
+	case record.RuledError:
+		tally.Error++
+	case record.RuledRefused:
+		tally.Refused++
+	}
+}
+
 func (f *Floor) saveTallies() {
 	for key := range f.unsaved {
 		f.counted = append(f.counted, key)

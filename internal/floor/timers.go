@@ -1,7 +1,7 @@
 package floor
 
 import (
-	"container/heap"
+	"cmp"
 	"time"
 
 	"github.com/gavel/gavel/record"
@@ -35,83 +35,40 @@ const (
 )
 
 type timer struct {
-	key   timerKey
 	at    time.Time
 	order uint64 // breaks ties, so that the same inputs always give the same outputs
 	run   func()
-	index int
+}
+
+func (t timer) before(other timer) bool {
+	return cmp.Or(t.at.Compare(other.at), cmp.Compare(t.order, other.order)) < 0
 }
 
 // timers are never stored: each is set again from the record that it serves.
 type timers struct {
-	byKey map[timerKey]*timer
-	queue timerQueue
-	count uint64
+	pending ranking[timerKey, timer]
+	count   uint64
 }
 
 func (ts *timers) set(key timerKey, at time.Time, run func()) {
 	ts.count++
-	if t := ts.byKey[key]; t != nil {
-		t.at, t.order, t.run = at, ts.count, run
-		heap.Fix(&ts.queue, t.index)
-		return
-	}
-	t := &timer{key: key, at: at, order: ts.count, run: run}
-	ts.byKey[key] = t
-	heap.Push(&ts.queue, t)
+	ts.pending.set(key, timer{at: at, order: ts.count, run: run})
 }
 
-func (ts *timers) stop(key timerKey) {
-	if t := ts.byKey[key]; t != nil {
-		delete(ts.byKey, key)
-		heap.Remove(&ts.queue, t.index)
-	}
-}
+func (ts *timers) stop(key timerKey) { ts.pending.remove(key) }
 
 func (ts *timers) next() time.Time {
-	if len(ts.queue) == 0 {
-		return time.Time{}
+	if t := ts.pending.first(); t != nil {
+		return t.value.at
 	}
-	return ts.queue[0].at
+	return time.Time{}
 }
 
 func (ts *timers) fire(now time.Time) {
-	for len(ts.queue) > 0 && !ts.queue[0].at.After(now) {
-		t := ts.queue[0]
+	for t := ts.pending.first(); t != nil && !t.value.at.After(now); t = ts.pending.first() {
 		ts.stop(t.key)
-		t.run()
+		t.value.run()
 	}
-}
-
-// timerQueue implements [heap.Interface].
-type timerQueue []*timer
-
-func (q timerQueue) Len() int { return len(q) }
-
-func (q timerQueue) Less(i, j int) bool {
-	if c := q[i].at.Compare(q[j].at); c != 0 {
-		return c < 0
-	}
-	return q[i].order < q[j].order
-}
-
-func (q timerQueue) Swap(i, j int) {
-	q[i], q[j] = q[j], q[i]
-	q[i].index, q[j].index = i, j
-}
-
-func (q *timerQueue) Push(x any) {
-	t := x.(*timer)
-	t.index = len(*q)
-	*q = append(*q, t)
-}
-
-func (q *timerQueue) Pop() any {
-	last := len(*q) - 1
-	t := (*q)[last]
-	(*q)[last] = nil
-	*q = (*q)[:last]
-	return t
 }
 
 func earlier(a, b time.Time) time.Time {

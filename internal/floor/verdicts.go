@@ -34,10 +34,10 @@ func (f *Floor) verdictOf(c *call, ruling record.Ruling, reason string) record.V
 func (f *Floor) ruled(c *call, v record.Verdict) {
 	docket := f.changeDocket()
 	docket.Settled, docket.Errors, docket.LastError = max(docket.Settled, c.n), 0, ""
-	if len(f.cfg.Judge.Models) > 0 {
+	f.overrule(c)
+	if c.model != "" {
 		f.modelWorks(c.model)
 	}
-	f.overrule(c.n)
 	if v.Ruling == record.RuledReply {
 		f.wakeOn(c, v, len(c.seat.due[c.rule]))
 	} else {
@@ -87,17 +87,12 @@ func (f *Floor) restOn(c *call, v record.Verdict, state record.State) {
 // enter records a verdict: by itself, in its rule's tally, and in its messages' stories.
 func (f *Floor) enter(c *call, v record.Verdict) {
 	f.out.Verdicts = append(f.out.Verdicts, v)
-	tally := &f.counter(tallyKey(c.rule)).Tally
-	tally.LastCall = c.n
-	*map[record.Ruling]*int64{
-		record.RuledReply: &tally.Reply, record.RuledWait: &tally.Wait, record.RuledError: &tally.Error, record.RuledRefused: &tally.Refused,
-	}[v.Ruling]++
-
+	f.countVerdict(v)
 	text := fmt.Sprintf("judge, call %d: %s: %s%s; the batch %s", v.Call, strings.ToUpper(string(v.Ruling)), v.Reason, until(v.Until), v.Went)
 	if v.Reading != nil {
 		text += fmt.Sprintf(" (%d tokens, %d ms)", v.Usage.Input+v.Usage.Cached+v.Usage.Output, v.LatencyMS)
 	}
-	for _, w := range c.wakes() {
+	for _, w := range c.wakes()[c.told:] {
 		if v.Ruling != record.RuledRefused || w.Moves < maxMoves {
 			steps := f.tell(w.Seq, "", text).Steps
 			steps[len(steps)-1].Call = v.Call

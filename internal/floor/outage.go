@@ -59,6 +59,7 @@ func (f *Floor) offerProbe(model string) {
 	seats := f.turns.heldSeats()
 	slices.SortStableFunc(seats, func(a, b *seat) int { return cmp.Compare(a.attempts(), b.attempts()) })
 	for _, s := range seats {
+		f.checkBudgets(s)
 		if _, held := f.holdOnTurn(s); !held {
 			f.advance(s)
 			return

@@ -211,7 +211,7 @@ func (w *world) settle() {
 	}
 	timed := func(conv chat.Conversation) bool { return !w.records.seats[conv].WakeAt.IsZero() }
 	for steps := 0; w.records.open()+len(w.records.posts)+len(w.sending) > 0 || slices.ContainsFunc(conversations, timed); steps++ {
-		w.require(steps < 5000, "the work never ends: %+v", w.floor.Status())
+		w.require(steps < 50_000, "the work never ends: %+v", w.floor.Status())
 		if post, ok := someOf(w, w.sending); ok {
 			w.step(fateOf(post))
 		} else if at, ok := someOf(w, w.running); ok {

@@ -59,11 +59,25 @@ func (f *Floor) offerProbe(model string) {
 	seats := f.turns.heldSeats()
 	slices.SortStableFunc(seats, func(a, b *seat) int { return cmp.Compare(a.attempts(), b.attempts()) })
 	for _, s := range seats {
-		f.checkBudgets(s)
 		if _, held := f.holdOnTurn(s); !held {
 			f.advance(s)
+			s.offered = true
 			return
 		}
 	}
 	f.reviewRefusal() // with no turn to try, a batch that is held for the judge will do
+}
+
+// passOnProbes follows a seat's leaving the line. A probe that it was offered and
+// did not take would else wait another minute.
+func (f *Floor) passOnProbes(s *seat) {
+	if !s.offered || f.turns.isReady(s) {
+		return
+	}
+	s.offered = false
+	for _, model := range f.models {
+		if f.probeDue(model) {
+			f.offerProbe(model)
+		}
+	}
 }

@@ -31,6 +31,7 @@ func (f *Floor) advance(s *seat) {
 		f.turns.ready(s, s.owed > 0 || s.Turn != nil && anchor(s.taken).Owed)
 	}
 	f.rank(s)
+	f.passOnProbes(s)
 }
 
 // markHeld records a hold in the stories that lack one. A message then stays

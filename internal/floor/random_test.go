@@ -18,7 +18,7 @@ import (
 	"github.com/gavel/gavel/turn"
 )
 
-var seeds = flag.Uint64("seeds", 150, "how many seeds TestRandomInputs tries")
+var seeds = flag.Uint64("seeds", 300, "how many seeds TestRandomInputs tries")
 
 // TestRandomInputs gives a floor with small limits every kind of input, late and
 // stale ones too, and crashes it at any step. Each output is checked. Then the

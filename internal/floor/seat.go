@@ -37,6 +37,8 @@ type seat struct {
 	marked int
 
 	attempt attempt
+	// offered says that it is in line to probe a model.
+	offered bool
 
 	touched, changed, unreviewed bool
 }

@@ -13,25 +13,25 @@ import (
 )
 
 func TestPlainFunctionConforms(t *testing.T) {
-	agenttest.Run(t, func(_ *testing.T, script []agenttest.Step) turn.Agent {
-		steps := agenttest.Queue(script)
-		return turn.AgentFunc(func(ctx context.Context, t *turn.Turn) (string, error) {
-			for {
-				step := <-steps
-				if step.Fail != "" {
-					return "", errors.New(step.Fail)
-				} else if step.Tool == "" {
-					return step.Text, nil
-				}
-				if _, err := t.Call(ctx, turn.Call{Name: step.Tool, Arguments: []byte(step.Arguments)}); err != nil {
-					return "", err
-				}
-				if step.Hang {
-					<-ctx.Done()
-					return "Too late.", nil
-				}
-			}
-		})
+	agenttest.Run(t, agenttest.Rig{New: scriptedFunc, FailCode: "agent-error", CrashCode: "panic"})
+}
+
+func scriptedFunc(_ *testing.T, tape agenttest.Tape) turn.Agent {
+	return turn.AgentFunc(func(ctx context.Context, t *turn.Turn) (string, error) {
+		last := tape.Play(ctx, func(ctx context.Context, c agenttest.Call) {
+			_, _ = t.Call(ctx, turn.Call{Name: c.Tool, Arguments: []byte(c.Arguments)})
+		}, nil)
+		switch {
+		case last.Hang:
+			return "Too late.", nil
+		case last.Fail != "":
+			return "", errors.New(last.Fail)
+		case last.Busy:
+			return "", turn.ErrBusy
+		case last.Crash:
+			panic("the agent crashed")
+		}
+		return last.Text, nil
 	})
 }
 

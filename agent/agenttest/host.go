@@ -27,7 +27,12 @@ func Ask(tb testing.TB, agent gavel.Agent, text string) record.Answer {
 // to the test's output.
 func Start(tb testing.TB, agents ...gavel.Agent) *gavel.Host {
 	tb.Helper()
-	store, err := sqlite.Open(tb.Context(), filepath.Join(tb.TempDir(), "gavel.db"))
+	return startIn(tb, tb.TempDir(), agents...)
+}
+
+func startIn(tb testing.TB, dir string, agents ...gavel.Agent) *gavel.Host {
+	tb.Helper()
+	store, err := sqlite.Open(tb.Context(), filepath.Join(dir, "gavel.db"))
 	check(tb, err)
 	tb.Cleanup(func() { check(tb, store.Close()) })
 

@@ -21,26 +21,35 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	agenttest.Run(t, func(_ *testing.T, script []agenttest.Step) turn.Agent {
-		steps := agenttest.Queue(script)
-		return llm.New(model.Func(func(ctx context.Context, req model.Request) (model.Response, error) {
-			if n := len(req.Messages); n > 1 && string(req.Messages[n-2].Opaque) == `"hang"` {
-				return hangs(ctx)
-			}
-			step := <-steps
-			if step.Fail != "" {
-				return model.Response{}, errors.New(step.Fail)
-			}
-			next := model.Message{Text: step.Text}
-			if step.Tool != "" {
-				next.Calls = []model.Call{{ID: "call", Name: step.Tool, Arguments: step.Arguments}}
-			}
-			if step.Hang {
-				next.Opaque = []byte(`"hang"`)
-			}
-			return model.Response{Message: next}, nil
-		}))
-	})
+	agenttest.Run(t, agenttest.Rig{New: scriptedLoop, FailCode: "agent-error", CrashCode: "panic"})
+}
+
+// scriptedLoop has a model that answers each request with one step.
+func scriptedLoop(_ *testing.T, tape agenttest.Tape) turn.Agent {
+	const hangNext = `"hang"`
+	return llm.New(model.Func(func(ctx context.Context, req model.Request) (model.Response, error) {
+		if n := len(req.Messages); n > 1 && string(req.Messages[n-2].Opaque) == hangNext {
+			return hangs(ctx)
+		}
+		step := tape.Next()
+		next := model.Message{Text: step.Text}
+		switch {
+		case step.Fail != "":
+			return model.Response{}, errors.New(step.Fail)
+		case step.Busy:
+			return model.Response{}, turn.ErrBusy
+		case step.Crash:
+			panic("the model's client crashed")
+		case step.Hang && len(step.Calls) == 0:
+			return hangs(ctx)
+		case step.Hang:
+			next.Opaque = []byte(hangNext)
+		}
+		for _, c := range step.Calls {
+			next.Calls = append(next.Calls, model.Call{ID: "call", Name: c.Tool, Arguments: c.Arguments})
+		}
+		return model.Response{Message: next}, nil
+	}))
 }
 
 // A response is what the model does when it is called.

@@ -67,9 +67,9 @@ func relay(ctx context.Context, from mcp.Connection, to func(jsonrpc.Message) er
 func forward(ctx context.Context, message jsonrpc.Message, seat, agent mcp.Connection) {
 	err := seat.Write(ctx, message)
 	if call, ok := message.(*jsonrpc.Request); ok && call.IsCall() && err != nil {
-		refusal, ok := errors.AsType[*jsonrpc.Error](err)
-		if !ok {
-			refusal = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
+		refusal := &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
+		if stated, ok := errors.AsType[*jsonrpc.Error](err); ok {
+			refusal.Code, refusal.Data = stated.Code, stated.Data
 		}
 		_ = agent.Write(ctx, &jsonrpc.Response{ID: call.ID, Error: refusal})
 	}

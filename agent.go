@@ -16,6 +16,7 @@ import (
 	"github.com/gavel/gavel/internal/transcript"
 	"github.com/gavel/gavel/judge"
 	"github.com/gavel/gavel/model"
+	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/turn"
 )
 
@@ -27,6 +28,9 @@ type agent struct {
 	instructions string
 	floorConfig  floor.Config
 	connections  []*connection
+
+	// circle is set if only some people may be shown to the agent.
+	circle *record.Circle
 
 	// drivers and judges are the first choice and then the fallbacks.
 	drivers                    []*choice[turn.Agent]
@@ -83,7 +87,11 @@ func (h *Host) newAgent(cfg Agent) (*agent, error) {
 	a.floorConfig = floor.Config{
 		Agent: cfg.Name, Model: cfg.Model, Operators: cfg.Operators, Allow: cfg.Allow, Limits: floor.Limits(limits),
 		Policy: cfg.Policy, QuietFailures: cfg.QuietFailures, Shared: cfg.SharedContext, Attentive: cfg.Attention,
+		Outside: cfg.traits(), ContextFrom: cfg.ContextFrom, Timeouts: floor.Timeouts(cfg.Timeouts),
 		TurnBytes: a.contextTokens * transcript.BytesPerToken / 2,
+	}
+	if traits := cfg.traits(); traits != nil && traits.Commands {
+		a.circle = new(a.floorConfig.Circle())
 	}
 	a.drivers, a.floorConfig.Fallbacks = choices(cfg.Driver, cfg.Fallbacks)
 	if j := cfg.Judge; j != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -17,11 +18,12 @@ import (
 
 // An attempt is one run of a turn, and that run's [turn.Host].
 type attempt struct {
-	host   *Host
-	agent  *agent
-	id     floor.Attempt
-	ctx    context.Context
-	cancel context.CancelFunc
+	host    *Host
+	agent   *agent
+	id      floor.Attempt
+	session record.Session
+	ctx     context.Context
+	cancel  context.CancelFunc
 
 	// reading guards the view, whose window moves as prompts are built.
 	reading sync.Mutex
@@ -35,13 +37,13 @@ type attempt struct {
 	// notes are inputs that can wait to share a commit with the next one.
 	notes []floor.Input
 
-	// speakers are the calls that wait for their posts. They belong to the commit loop.
-	speakers map[string]chan<- error
+	// waiters are the calls that wait for a post or a person. They belong to the commit loop.
+	waiters map[string][]chan<- floor.Answer
 }
 
 func (h *Host) startAttempt(a *agent, start floor.Start) {
-	at := &attempt{host: h, agent: a, id: start.Attempt, view: transcript.View{
-		Source: h.store, Agent: a.Name, Conversation: start.Conversation, Shared: a.SharedContext,
+	at := &attempt{host: h, agent: a, id: start.Attempt, session: start.Session, view: transcript.View{
+		Source: h.store, Agent: a.Name, Conversation: start.Conversation, Shared: a.SharedContext, Circle: a.circle,
 		Budget: a.contextTokens * transcript.BytesPerToken,
 		Wakes:  start.Wakes, Until: start.Until, PostPrefix: start.PostPrefix, Window: start.Window,
 	}}
@@ -70,6 +72,9 @@ func (at *attempt) run(start floor.Start) (final string, failure *model.Error) {
 		if err != nil {
 			return storeTrouble(err)
 		}
+		if t.Tools, err = at.agent.currentTools(at.ctx); err != nil {
+			return err
+		}
 		text, err := at.agent.drivers[start.Model].driver.Run(at.ctx, t)
 		if err == nil {
 			err = checkSize("the final text", len(text), record.MaxTextBytes)
@@ -86,7 +91,10 @@ func (at *attempt) prepare(resume bool) (t *turn.Turn, err error) {
 	a, ctx := at.agent, context.WithoutCancel(at.ctx)
 	t = &turn.Turn{
 		ID: at.id.Turn, Attempt: at.id.N, Conversation: at.id.Conversation,
-		Instructions: a.instructions, Tools: a.tools, Host: at,
+		Instructions: a.instructions, Host: at, Agent: a.Name, Session: at.session.ID,
+	}
+	if !a.SharedContext {
+		t.Seat = at.id.Channel + ":" + strconv.Quote(at.id.Room) + "/" + at.id.Thread
 	}
 	if at.woken, err = at.view.Woken(ctx); err != nil {
 		return nil, err

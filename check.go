@@ -26,6 +26,10 @@ func (a *Agent) check() error {
 		return errors.New("it has no driver")
 	case a.ContextTokens != 0 && a.ContextTokens < minContextTokens:
 		return fmt.Errorf("a context of %d tokens is too small: use at least %d", a.ContextTokens, minContextTokens)
+	case min(a.Timeouts.Silence, a.Timeouts.Turn, a.Timeouts.Approval) < 0:
+		return errors.New("a timeout is negative")
+	case len(a.Fallbacks) > 0 && (a.traits() != nil || slices.ContainsFunc(a.Fallbacks, isOutside)):
+		return errors.New("an outside agent can neither have fallbacks nor be one")
 	case a.Gate != nil && a.GateFile != "":
 		return errors.New("it has both rules and a rule file: set only one")
 	}
@@ -43,15 +47,20 @@ func (a *Agent) check() error {
 		}
 		channels = append(channels, name)
 	}
-	if slices.Contains(a.Operators, "*") {
+	if slices.ContainsFunc(a.Operators, func(id string) bool { return id == "*" || strings.HasSuffix(id, ":*") }) {
 		return errors.New(`"*" would make everyone an operator: list their ids`)
 	}
-	for _, id := range slices.Concat(a.Operators, a.Allow) {
+	for _, id := range slices.Concat(a.Operators, a.Allow, a.ContextFrom) {
 		if channel, rest, _ := strings.Cut(id, ":"); id != "*" && (channel == "" || rest == "") {
 			return fmt.Errorf("the id %q does not name its channel: write it like %q", id, channels[len(channels)-1]+":"+channel+rest)
 		}
 	}
 	return nil
+}
+
+func isOutside(f Fallback[turn.Agent]) bool {
+	_, outside := f.Driver.(turn.Outside)
+	return outside
 }
 
 func (j *Judge) check() error {
@@ -100,13 +109,12 @@ func (a *Agent) tools() ([]turn.Tool, error) {
 		names = append(names, tool.Name)
 	}
 	for _, name := range slices.Concat(a.AllowTools, a.DenyTools) {
-		if !slices.Contains(names, name) {
+		// The tools of an outside agent or a source are not known yet.
+		if !slices.Contains(names, name) && a.traits() == nil && len(a.ToolSources) == 0 {
 			return nil, fmt.Errorf("there is no tool %q to allow or deny: %s", name, hint.DidYouMean(name, names))
 		}
 	}
-	tools = slices.DeleteFunc(tools, func(t turn.Tool) bool {
-		return slices.Contains(a.DenyTools, t.Name) || a.AllowTools != nil && !slices.Contains(a.AllowTools, t.Name)
-	})
+	tools = slices.DeleteFunc(tools, func(t turn.Tool) bool { return !a.permits(t.Name) })
 	if a.Policy.NoRelay && !slices.ContainsFunc(tools, func(t turn.Tool) bool { return t.Effect == turn.Reply }) {
 		return nil, fmt.Errorf("its final text is not relayed and it has no tool that replies: allow %s", turn.SendMessage)
 	}

@@ -57,6 +57,8 @@ type Agent struct {
 	ContextTokens int
 	// Tools are given besides Gavel's own.
 	Tools []turn.Tool
+	// ToolSources give more, such as an MCP server's.
+	ToolSources []turn.ToolSource
 	// AllowTools, if not nil, names the only tools that the agent has. It never
 	// has those in DenyTools.
 	AllowTools, DenyTools []string
@@ -69,16 +71,31 @@ type Agent struct {
 	Channels []chat.Channel
 	// Rooms, if not nil, names the only local rooms that the agent is in.
 	Rooms []string
-	// Operators and Allow hold author ids such as "irc:kim". On open networks
-	// only they can reach the agent in private. Allow may hold "*".
+	// Operators and Allow hold author ids such as "irc:kim". On open networks only
+	// they can reach the agent in private and, if it can run commands, at all.
+	// Allow may also hold a platform's group ("slack:group:ops"), everyone with an
+	// account on a channel ("irc:*"), or "*".
 	Operators, Allow []string
+	// ContextFrom is like Allow, for those whom an agent that can run commands reads and is not woken by.
+	ContextFrom []string
 
+	Timeouts Timeouts
 	// Limits defaults to [DefaultLimits].
 	Limits *Limits
 	// Policy adjusts how its turns are judged.
 	Policy turn.Policy
 	// QuietFailures keeps failure reports out of rooms. They are still logged and stored.
 	QuietFailures bool
+}
+
+// Timeouts bound an agent's turns. Time spent waiting on a person counts only against Approval.
+type Timeouts struct {
+	// Silence is how long a turn may show no sign of life; 0 is 10 minutes.
+	Silence time.Duration
+	// Turn is how long it may run; 0 is 6 hours.
+	Turn time.Duration
+	// Approval is how long it waits for an answer; 0 is an hour.
+	Approval time.Duration
 }
 
 // A Fallback is a driver to use while the models before it are held.

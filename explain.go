@@ -123,7 +123,7 @@ func (h *Host) Status(ctx context.Context) (status record.Status, err error) {
 	}
 	for i, a := range h.agents {
 		s := &status.Agents[i]
-		s.Channels = []record.ChannelStatus{}
+		s.Channels, s.Problems = []record.ChannelStatus{}, h.problemsOf(a)
 		for _, c := range a.connections {
 			s.Channels = append(s.Channels, c.status())
 		}

@@ -90,6 +90,7 @@ func (h *Host) Run(ctx context.Context) error {
 	if h.ran.Swap(true) {
 		return errors.New("the host has already been run")
 	}
+	defer h.closeDrivers()
 	// Connections and turns outlive ctx, so that the last answers get out.
 	work, endWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer endWork()

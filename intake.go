@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"slices"
+	"strings"
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/internal/floor"
@@ -103,7 +104,7 @@ func (r *round) revise(change *record.Message) error {
 
 	correction := &record.Message{Owner: m.Owner, Message: chat.Message{
 		ID: correctionID(m), Conversation: m.Conversation, Kind: chat.KindEdit,
-		Author: m.Author, Text: change.Text, ReplyTo: m.ID, Time: r.now,
+		Author: m.Author, Tags: memberships(m), Text: change.Text, ReplyTo: m.ID, Time: r.now,
 	}}
 	r.removeCorrection(m)
 	if m.Text, m.Edited = change.Text, !deleting; deleting {
@@ -132,4 +133,9 @@ func (r *round) removeCorrection(m *record.Message) {
 	if correction := r.tx.Message(m.Owner, m.Conversation, correctionID(m)); correction != nil {
 		r.tx.Remove(correction.Seq)
 	}
+}
+
+// memberships returns the tags by which the message's author may be allowed.
+func memberships(m *record.Message) []string {
+	return slices.DeleteFunc(slices.Clone(m.Tags), func(tag string) bool { return !strings.HasPrefix(tag, chat.TagMemberOf) })
 }

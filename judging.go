@@ -125,6 +125,7 @@ func (c *hearing) put(ctx context.Context, req judge.Request) error {
 func (a *agent) judgeView(h *Host, conv chat.Conversation, tokens int, shared bool) *transcript.View {
 	return &transcript.View{
 		Source: h.store, Agent: a.Name, Conversation: conv, Budget: tokens * transcript.BytesPerToken, Observer: true, Shared: shared,
+		Circle: a.circle,
 	}
 }
 

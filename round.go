@@ -105,9 +105,14 @@ func (r *round) seat(a *agent, conv chat.Conversation) *record.Seat {
 // perform carries out a committed round's actions. None of them blocks.
 func (r *round) perform() {
 	h := r.host
-	for _, d := range r.decided {
-		for _, action := range d.Actions {
-			h.perform(d.agent, action)
+	// Answers go last, so that a cancel beats an answer of the same instant.
+	for _, answers := range []bool{false, true} {
+		for _, d := range r.decided {
+			for _, action := range d.Actions {
+				if _, isAnswer := action.(floor.Answer); isAnswer == answers {
+					h.perform(d.agent, action)
+				}
+			}
 		}
 	}
 	for _, d := range r.decided {
@@ -131,7 +136,7 @@ func (h *Host) perform(a *agent, action floor.Action) {
 		a.endHearing(action.Call)
 	case floor.Answer:
 		if at := a.attempts[action.Attempt]; at != nil {
-			at.answer(action.Call, action.Err)
+			at.answer(action)
 		}
 	case floor.Send:
 		h.startSend(a, action.Post)

@@ -2,6 +2,7 @@ package gavel
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -36,6 +37,17 @@ func (at *attempt) Prompt(ctx context.Context, shorter bool) ([]model.Message, e
 	return prompt, storeTrouble(err)
 }
 
+func (at *attempt) Transcript(ctx context.Context, news bool) (string, error) {
+	at.reading.Lock()
+	defer at.reading.Unlock()
+	var told int64
+	if news {
+		told = at.session.Told
+	}
+	text, err := at.view.Text(context.WithoutCancel(ctx), at.woken, told, at.view.Budget)
+	return text, storeTrouble(err)
+}
+
 func (at *attempt) History(ctx context.Context, before string, limit int) (string, error) {
 	at.reading.Lock()
 	defer at.reading.Unlock()
@@ -60,31 +72,59 @@ func (at *attempt) Post(ctx context.Context, callID string, kind chat.Kind, text
 			speak.ReplyTo = answered.ID
 		}
 	}
-	fate := make(chan error, 1)
+	_, err := at.await(ctx, callID, speak)
+	return err
+}
+
+// await commits an input, and waits for the floor's answer to it.
+func (at *attempt) await(ctx context.Context, call string, in floor.Input) (floor.Answer, error) {
+	answered := make(chan floor.Answer, 1)
 	err := at.submit(func(r *round) error {
-		if at.speakers == nil {
-			at.speakers = map[string]chan<- error{}
+		if at.waiters == nil {
+			at.waiters = map[string][]chan<- floor.Answer{}
 		}
-		at.speakers[callID] = fate
-		return r.step(at.agent, speak).Err
+		at.waiters[call] = append(at.waiters[call], answered)
+		return r.step(at.agent, in).Err
 	})
 	if err != nil {
-		return err
+		return floor.Answer{}, err
 	}
 	select {
-	case err := <-fate:
-		return err
+	case answer := <-answered:
+		return answer, answer.Err
 	case <-at.ctx.Done():
-		return turn.ErrOver
+		return floor.Answer{}, turn.ErrOver
+	case <-ctx.Done():
+		if at.ctx.Err() != nil {
+			return floor.Answer{}, turn.ErrOver
+		}
+		return floor.Answer{}, ctx.Err()
 	}
 }
 
-func (at *attempt) answer(callID string, err error) {
-	if fate := at.speakers[callID]; fate != nil {
-		delete(at.speakers, callID)
-		fate <- err
+func (at *attempt) answer(answer floor.Answer) {
+	for _, waiter := range at.waiters[answer.Call] {
+		waiter <- answer
 	}
+	delete(at.waiters, answer.Call)
 }
+
+func (at *attempt) Ask(ctx context.Context, q turn.Question) (turn.Answer, error) {
+	q.ID, q.Text, q.Grant = "ask-"+at.host.clean(q.ID), at.host.clean(q.Text), at.host.clean(q.Grant)
+	answer, err := at.await(ctx, q.ID, floor.Asks{Attempt: at.id, Question: q})
+	if err != nil && !errors.Is(err, turn.ErrOver) {
+		_ = at.tell(floor.Withdraws{Attempt: at.id, Question: q.ID}) // if this fails, the attempt is over
+	}
+	return answer.Given, err
+}
+
+func (at *attempt) Accept(context.Context) error { return at.tell(floor.Accept{Attempt: at.id}) }
+
+func (at *attempt) Remember(session string) {
+	at.note(floor.Remember{Attempt: at.id, Session: at.host.clean(session)})
+}
+
+func (at *attempt) Permits(tool string) bool { return at.agent.permits(tool) }
 
 func (at *attempt) Begin(_ context.Context, call turn.Call) error {
 	return at.tell(floor.ToolBegan{Attempt: at.id, Name: call.Name})
@@ -110,7 +150,9 @@ func (at *attempt) Reserve(_ context.Context, req model.Request) error {
 }
 
 func (at *attempt) Spend(usage model.Usage, succeeded bool) {
-	at.fit.Estimator.Observe(int(at.sent.Load()), usage)
+	if sent := at.sent.Swap(0); sent > 0 { // an outside agent's usage is of requests that Gavel never saw
+		at.fit.Estimator.Observe(int(sent), usage)
+	}
 	at.note(floor.Spent{Attempt: at.id, Tokens: usage.Cost(), Succeeded: succeeded})
 }
 

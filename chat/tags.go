@@ -22,6 +22,9 @@ const (
 	TagGroup         = "chat:group"
 	TagThread        = "chat:thread"
 	TagHasLink       = "chat:has-link"
+	// TagMemberOf begins a tag by which a channel says that the author is in a
+	// group, a role or a workspace, as in "member:group:ops".
+	TagMemberOf = "member:"
 )
 
 // Mentions reports whether text addresses name, in any letter case: by "@name"

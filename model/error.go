@@ -10,6 +10,7 @@ const (
 	Transient Kind = "transient" // the same call may work soon
 	Wait      Kind = "wait"      // the provider said when to call again
 	TooLong   Kind = "too-long"  // a shorter request may work
+	Busy      Kind = "busy"      // an outside agent is at other work
 	Permanent Kind = "permanent" // calling again cannot help
 )
 

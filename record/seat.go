@@ -34,6 +34,10 @@ type Seat struct {
 	// Noticed is the newest message that a notice of delay has covered.
 	Noticed int64 `json:"noticed,omitempty"`
 
+	Session Session `json:"session,omitzero"`
+	// Grants are what an operator has approved for the conversation.
+	Grants []string `json:"grants,omitempty"`
+
 	// WakeAt is when the agent asked to be woken, and WakeFor why.
 	WakeAt  time.Time `json:"wake_at,omitzero"`
 	WakeFor string    `json:"wake_for,omitempty"`
@@ -85,7 +89,10 @@ type Turn struct {
 	// Posted maps the calls that have posted to their posts.
 	Posted map[string]string `json:"posted,omitempty"`
 	// Undelivered says why a reply that was counted has since failed for good.
-	Undelivered string `json:"undelivered,omitempty"`
+	Undelivered string     `json:"undelivered,omitempty"`
+	Questions   []Question `json:"questions,omitempty"`
+	// Busy counts the busy rejections in a row.
+	Busy int `json:"busy,omitempty"`
 	// Entries counts the turn's journal entries.
 	Entries int `json:"entries,omitempty"`
 

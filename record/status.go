@@ -25,6 +25,9 @@ type AgentStatus struct {
 	Unsent int    `json:"unsent"`
 	Holds  []Hold `json:"holds"`
 
+	// Approvals are what its turns wait on. Problems are what its driver and tool sources report.
+	Approvals []Approval `json:"approvals"`
+	Problems  []string   `json:"problems"`
 	// Coming are the soonest wakes on their way.
 	Coming []Coming     `json:"coming"`
 	Rules  []RuleStatus `json:"rules"`

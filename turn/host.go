@@ -25,6 +25,8 @@ type Host interface {
 	// Prompt quotes the conversation around the turn's messages. With shorter,
 	// it starts a fresh window at most half as long as the last, or fails with [ErrShortest].
 	Prompt(ctx context.Context, shorter bool) ([]model.Message, error)
+	// Transcript is as [Turn.Transcript].
+	Transcript(ctx context.Context, news bool) (string, error)
 	// History quotes the messages just before the one named, or the newest.
 	History(ctx context.Context, before string, limit int) (string, error)
 	// Participants quotes the names and ids of recent speakers.
@@ -40,6 +42,12 @@ type Host interface {
 	WakeAfter(delay time.Duration, reason string)
 	// Save keeps an agent's progress, no later than whatever it does next.
 	Save(progress []byte)
+
+	// These are as the methods of [Turn] that have their names.
+	Ask(ctx context.Context, q Question) (Answer, error)
+	Accept(ctx context.Context) error
+	Remember(session string)
+	Permits(tool string) bool
 
 	// Reserve sets the request's tokens aside, or fails with [ErrHeld].
 	Reserve(ctx context.Context, req model.Request) error

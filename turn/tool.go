@@ -20,11 +20,20 @@ type Tool struct {
 	Schema      json.RawMessage // JSON Schema of the arguments, an object
 	// Effect is recorded each time that Run succeeds.
 	Effect Effect
+	// NeedsApproval has each call wait for an operator's yes.
+	NeedsApproval bool
 	// Run returns text for the agent. See [Succeeded] for text that counts as failure.
 	Run func(ctx context.Context, t *Turn, call Call) (string, error)
 
 	// builtin marks Gavel's own tools, which need no guard against running twice.
 	builtin bool
+}
+
+// A ToolSource has tools that are known only at run time, such as an MCP
+// server's. If it is also an [io.Closer], the host closes it once it has stopped.
+type ToolSource interface {
+	// Tools is called before each attempt. If it fails, the turn is tried again.
+	Tools(ctx context.Context) ([]Tool, error)
 }
 
 // A Call asks for one run of a tool.

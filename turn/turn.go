@@ -42,6 +42,14 @@ type Turn struct {
 	Instructions string
 	Tools        []Tool
 
+	// Agent is the agent's name.
+	Agent string
+	// Seat is the same for all of the agent's turns that share a context.
+	Seat string
+	// Session is what the seat's turns last passed to [Turn.Remember]. It is
+	// empty again after someone asks for a fresh context, or messages are forgotten.
+	Session string
+
 	// Saved is what earlier attempts passed to [Turn.Save], in order.
 	Saved [][]byte
 	// Done holds the results that those attempts committed, by call id.
@@ -126,14 +134,18 @@ func (t *Turn) Call(ctx context.Context, call Call) (Result, error) {
 	if call.ID == "" {
 		call.ID = t.nextCallID()
 	}
+	return t.once(call.ID, func() (Result, error) { return t.call(ctx, call) })
+}
+
+func (t *Turn) once(id string, run func() (Result, error)) (Result, error) {
 	t.mu.Lock()
-	once, ok := t.calls[call.ID]
+	once, ok := t.calls[id]
 	if !ok {
 		if t.calls == nil {
 			t.calls = map[string]func() (Result, error){}
 		}
-		once = sync.OnceValues(func() (Result, error) { return t.call(ctx, call) })
-		t.calls[call.ID] = once
+		once = sync.OnceValues(run)
+		t.calls[id] = once
 	}
 	t.mu.Unlock()
 	return once()
@@ -163,6 +175,14 @@ func (t *Turn) callTool(ctx context.Context, tool Tool, call Call) (Result, erro
 }
 
 func (t *Turn) run(ctx context.Context, tool Tool, call Call) (Result, error) {
+	if tool.NeedsApproval {
+		if answer, err := t.approve(ctx, call); err != nil {
+			return Result{}, err
+		} else if !answer.Given {
+			refused := Result{Text: "Error: " + answer.Text}
+			return refused, t.Host.End(ctx, call, refused, "", false)
+		}
+	}
 	unsafe := tool.Effect != Observe && !tool.builtin
 	if unsafe {
 		if err := t.Host.Begin(ctx, call); err != nil {

@@ -41,7 +41,7 @@ func (in Arrived) apply(f *Floor) {
 	}
 	s := f.seat(m.Conversation, in.Seat)
 	w := f.wakeFor(m)
-	stranger := in.Traits.Open && !f.allowed(m.Author)
+	stranger := in.Traits.Open && !f.cfg.Circle().Wakes(m)
 	switch {
 	case m.Kind == chat.KindTimer:
 		f.rung(s, m)
@@ -52,6 +52,8 @@ func (in Arrived) apply(f *Floor) {
 	case m.Kind == chat.KindInvitation:
 		f.moveOne(w, record.Settled, "invitation accepted")
 		f.do(Join{m.Conversation})
+		return
+	case f.outsider(s, w, m):
 		return
 	case m.Has(chat.TagDM) && stranger:
 		f.moveOne(w, record.Deferred, "a direct message from someone who is not in allow or operators")
@@ -82,10 +84,6 @@ func (f *Floor) wakeFor(m *record.Message) *wake {
 
 func (f *Floor) operator(a chat.Author) bool {
 	return !a.Guest && slices.Contains(f.cfg.Operators, a.ID)
-}
-
-func (f *Floor) allowed(a chat.Author) bool {
-	return f.operator(a) || slices.Contains(f.cfg.Allow, "*") || !a.Guest && slices.Contains(f.cfg.Allow, a.ID)
 }
 
 func (f *Floor) consultGate(s *seat, w *wake, m *record.Message) {

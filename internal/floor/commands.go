@@ -12,10 +12,11 @@ import (
 // A command stands alone but for the words that address the agent, so that
 // "/status is returning 500, why?" stays a question.
 var commandPattern = regexp.MustCompile(`(?is)^\s*(?:@[^\s/:,]+[:,]?|[^\s/:,]+[:,])?\s*` +
-	`/(?:(help|status|stop|new)(?:\s*@\S+)?\s*$|(answer|approve|decline)(?:@\S+)?(?:\s|$))`)
+	`/(?:(help|status|stop|new)(?:\s*@\S+)?\s*$|(answer|approve|decline)(?:@\S+)?(?:\s+(.*))?$)`)
 
 const helpText = "Mention me or reply to me to ask something. Commands: " +
-	"/status (what I am doing), /stop (end my current turn), /new (start with a fresh context), /help."
+	"/status (what I am doing), /stop (end my current turn), /new (start with a fresh context), " +
+	"/approve ID, /decline ID and /answer ID TEXT (when I ask), /help."
 
 // command carries out a slash command at once, and reports whether text was one.
 func (f *Floor) command(s *seat, w *wake, text string) bool {
@@ -38,7 +39,7 @@ func (f *Floor) command(s *seat, w *wake, text string) bool {
 	case "new":
 		answer = f.startAfresh(s, w)
 	default:
-		answer = "Nothing is waiting for an answer or an approval."
+		answer = f.respondInChat(s, w, name, match[3])
 	}
 	f.notify(s, w, answer)
 	f.moveOne(w, record.Settled, fmt.Sprintf("command /%s: %s", name, answer))
@@ -49,6 +50,9 @@ func (f *Floor) statusText(s *seat) string {
 	text := "I am idle here"
 	if hold, held := f.holdOnTurn(s); s.running() {
 		text = "I am working on " + plural(len(s.taken), "message")
+		for _, a := range s.openQuestions() {
+			text += " and waiting on " + a.ID
+		}
 	} else if held {
 		text = holdExcuses[hold.Source]
 	} else if s.Turn != nil {
@@ -107,6 +111,8 @@ func (f *Floor) startAfresh(s *seat, by *wake) string {
 		return "Only an operator or the person who last asked can start a fresh context."
 	}
 	context.Window, context.JudgeWindow = record.Window{Fresh: by.Seq}, record.Window{Fresh: by.Seq}
+	context.Session, s.Grants = record.Session{}, nil
+	f.change(s)
 	f.change(context)
 	return "From here on I start with a fresh context."
 }

@@ -73,6 +73,7 @@ func (f *Floor) close(s *seat) {
 		f.out.JournalsDone = append(f.out.JournalsDone, s.Turn.ID)
 	}
 	f.endWait(s)
+	f.dropQuestions(s)
 	s.Turn, s.taken = nil, nil
 	f.dropDelayNotices(s)
 	f.advance(s)

@@ -27,15 +27,21 @@ type Config struct {
 	Shared bool
 	// Attentive says that the agent can change its own rules.
 	Attentive bool
-	// Operators and Allow hold author ids; Allow may hold "*".
-	Operators, Allow []string
-	Limits           Limits
-	Policy           turn.Policy
+	// Outside is set if the agent works in another process.
+	Outside *turn.Traits
+	// These are as in [record.Circle].
+	Operators, Allow, ContextFrom []string
+	Timeouts                      Timeouts
+	Limits                        Limits
+	Policy                        turn.Policy
 	// QuietFailures keeps failure reports out of rooms.
 	QuietFailures bool
 	// TurnBytes is how much addressed text one turn takes; the rest waits for the next.
 	TurnBytes int
 }
+
+// Timeouts replace the default ones where they are not zero.
+type Timeouts struct{ Silence, Turn, Approval time.Duration }
 
 // Judge is what a floor knows of its agent's judge.
 type Judge struct {
@@ -79,6 +85,9 @@ type Floor struct {
 	// reserved is what running model calls may spend of each budget.
 	reserved map[record.CounterKey]int64
 	probing  map[string]bool // by model
+	// questions are the open ones, by id; detached counts the attempts that wait on any.
+	questions map[string]*seat
+	detached  int
 	// latest is the newest message that the floor has been given.
 	latest int64
 	// halted says that the host is about to exit, so that no send may begin.
@@ -102,15 +111,16 @@ type step struct {
 // New returns a floor with no work. Its first input should be [Restore].
 func New(cfg Config, rules *gate.Rules) *Floor {
 	return &Floor{
-		cfg:      cfg,
-		rules:    rules,
-		models:   append([]string{cfg.Model}, cfg.Fallbacks...),
-		probing:  map[string]bool{},
-		unsaved:  map[record.CounterKey]bool{},
-		seats:    map[chat.Conversation]*seat{},
-		holds:    map[record.HoldKey]record.Hold{},
-		counters: counters{},
-		reserved: map[record.CounterKey]int64{},
+		cfg:       cfg,
+		rules:     rules,
+		models:    append([]string{cfg.Model}, cfg.Fallbacks...),
+		probing:   map[string]bool{},
+		unsaved:   map[record.CounterKey]bool{},
+		seats:     map[chat.Conversation]*seat{},
+		holds:     map[record.HoldKey]record.Hold{},
+		counters:  counters{},
+		questions: map[string]*seat{},
+		reserved:  map[record.CounterKey]int64{},
 	}
 }
 

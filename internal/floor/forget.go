@@ -13,6 +13,11 @@ func (in Forgotten) apply(f *Floor) {
 	for _, m := range in.Messages {
 		rooms[m.RoomID()], ids[m.ID], seqs[m.Seq] = true, true, true
 	}
+	for room := range rooms {
+		if f.cfg.Outside != nil {
+			f.counter(f.forgettingKey(room)).Spent++
+		}
+	}
 	gone := func(w *wake) bool { return seqs[w.Seq] }
 	for _, s := range f.sortedSeats() {
 		if rooms[s.RoomID()] || f.cfg.Shared {

@@ -101,6 +101,30 @@ type Speak struct {
 	ReplyTo string
 }
 
+// Asks puts a question to a person. Unless it is refused, an [Answer] follows.
+type Asks struct {
+	Attempt
+	Question turn.Question
+}
+
+// Withdraws says that an attempt no longer waits on the question with this id of its own.
+type Withdraws struct {
+	Attempt
+	Question string
+}
+
+// Responded brings an operator's answer from outside the chat.
+type Responded record.Response
+
+// Accept says that an outside agent is about to be handed the turn. It is refused with [turn.ErrHeld].
+type Accept struct{ Attempt }
+
+// Remember brings the id of an outside agent's session.
+type Remember struct {
+	Attempt
+	Session string
+}
+
 // Ended says that an attempt has returned.
 type Ended struct {
 	Attempt

@@ -3,6 +3,7 @@ package floor
 import (
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/turn"
 )
 
 // An Output is what one step decided.
@@ -43,7 +44,8 @@ type Start struct {
 	// PostPrefix begins the ids of the turn's own posts.
 	PostPrefix string
 	// Resume says that the turn has a journal.
-	Resume bool
+	Resume  bool
+	Session record.Session
 	// Model is 0 for the agent's own, and counts up through its fallbacks.
 	Model int
 }
@@ -67,11 +69,12 @@ type HangUp struct{ Call int64 }
 // Cancel ends an attempt that the floor has given up.
 type Cancel struct{ Attempt }
 
-// Answer ends a [Speak].
+// Answer ends a [Speak] or, with Given, an [Asks].
 type Answer struct {
 	Attempt
-	Call string
-	Err  error
+	Call  string
+	Err   error
+	Given turn.Answer
 }
 
 // Send sends a post's next part, and must end with [Posted].

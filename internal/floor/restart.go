@@ -86,7 +86,13 @@ func (f *Floor) restoreSeat(s *seat, storeFailed bool) {
 	for _, b := range s.Batches {
 		f.watchBatch(s, b)
 	}
+	open := s.openQuestions()
+	for _, a := range open {
+		f.watchQuestion(s, a)
+	}
 	switch {
+	case s.running() && len(open) > 0: // it was only waiting, and is not to blame
+		f.interrupted(s, "a restart")
 	case s.running() && storeFailed:
 		f.interrupted(s, "a failure of the store")
 	case s.running():
@@ -105,6 +111,9 @@ func (f *Floor) restoreSeat(s *seat, storeFailed bool) {
 func (f *Floor) interrupted(s *seat, by string) {
 	s.Turn.Running = false
 	f.change(s)
+	if f.cfg.Outside != nil { // its posts are facts, but a decline was only staged
+		s.Turn.Ledger.Declined = false
+	}
 	if !s.Turn.Ledger.Repeatable() {
 		f.finish(s, "", &failure{codeInterrupted, by + " cut the turn short after it had begun something that is unsafe to repeat"})
 		return
@@ -127,18 +136,19 @@ func (f *Floor) interrupted(s *seat, by string) {
 	f.advance(s)
 }
 
+// A turn that waits on a person will not finish in time, so it is cut short at once.
 func (Stop) apply(f *Floor) {
 	f.saveTallies()
 	f.watchHold(record.Hold{HoldKey: stoppingKey, Reason: "Gavel is stopping", Since: f.now})
-}
-
-func (Halt) apply(f *Floor) {
-	Stop{}.apply(f)
-	f.halted = true
 	for _, s := range f.sortedSeats() {
-		if s.running() {
+		if s.running() && (f.halted || len(s.attempt.waiting) > 0) {
 			f.cancel(s)
 			f.interrupted(s, "a shutdown")
 		}
 	}
+}
+
+func (Halt) apply(f *Floor) {
+	f.halted = true
+	Stop{}.apply(f)
 }

@@ -32,6 +32,12 @@ func (in Ended) apply(f *Floor) {
 	}
 
 	failed := &failure{in.Err.Code, excerpt(in.Err.Error())}
+	f.unstage(s)
+	if in.Err.Kind == model.Busy && (f.cfg.Outside != nil || untouched(s.Turn)) {
+		f.turnedAway(s)
+		return
+	}
+	s.Turn.Busy = 0
 	if in.Err.Kind == model.Wait {
 		f.honourWait(s.attempt.model, in.Err.RetryAfter, failed.cause)
 	}
@@ -70,7 +76,9 @@ func (f *Floor) tryAgain(s *seat, failed *failure) {
 }
 
 // rearmed reports whether the turn is in one of the long waits between rounds of tries.
-func rearmed(t *record.Turn) bool { return t != nil && !t.RetryAt.IsZero() && t.Tries == 0 }
+func rearmed(t *record.Turn) bool {
+	return t != nil && !t.RetryAt.IsZero() && t.Tries == 0 && t.Busy == 0
+}
 
 func (f *Floor) retryAt(s *seat, at time.Time) {
 	s.Turn.RetryAt = at

@@ -49,6 +49,11 @@ type attempt struct {
 	began time.Time
 	// refused says that a hold prevented a model call.
 	refused bool
+	// until is the newest message that it is shown; told and fresh are its session's and window's as it began.
+	until, told, fresh int64
+	// waiting holds the keys of the questions that it has waited on since detachedAt.
+	waiting    []string
+	detachedAt time.Time
 }
 
 func (s *seat) running() bool { return s.Turn != nil && s.Turn.Running }
@@ -67,7 +72,7 @@ func (s *seat) idle() bool {
 
 // working reports whether a turn is running, or is between two quick tries.
 func (s *seat) working() bool {
-	return s.running() || s.Turn != nil && s.Turn.Tries > 0 && !s.Turn.RetryAt.IsZero()
+	return s.running() || s.Turn != nil && s.Turn.Tries > 0 && s.Turn.Busy == 0 && !s.Turn.RetryAt.IsZero()
 }
 
 // lists returns all the seat's open messages.
@@ -219,6 +224,7 @@ func (s *seat) row() record.Seat {
 	if s.Turn != nil {
 		row.Turn = new(*s.Turn)
 		row.Turn.Posted = maps.Clone(s.Turn.Posted)
+		row.Turn.Questions = slices.Clone(s.Turn.Questions)
 	}
 	return row
 }

@@ -65,7 +65,7 @@ func (f *Floor) sharedTurn() bool { return f.cfg.Shared && f.turns.running > 0 }
 // nextForTurn returns the seat that can start a turn now, if any can.
 func (f *Floor) nextForTurn() *seat {
 	if !f.cfg.Shared {
-		return f.turns.first(f.cfg.Limits.ConcurrentTurns)
+		return f.turns.first(f.turnLimit())
 	}
 	if oldest := f.arrivals.ready.first(); oldest != nil && !f.sharedTurn() {
 		return oldest.key

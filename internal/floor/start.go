@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -32,6 +33,7 @@ func (f *Floor) start(s *seat) {
 		// Nothing has come of the turn yet, so it starts over, and those who
 		// asked since can join it.
 		s.Turn.Ledger = turn.Ledger{}
+		f.dropQuestions(s)
 		s.taken = append(s.taken, f.admit(s)...)
 		slices.SortFunc(s.taken, bySeq)
 	}
@@ -57,6 +59,8 @@ func (f *Floor) start(s *seat) {
 	}
 
 	until := f.horizon(s)
+	session := f.session(s)
+	s.attempt.until, s.attempt.told, s.attempt.fresh = until, session.Told, context.Window.Fresh
 	context.Seen = max(context.Seen, until)
 	f.change(context)
 	for _, w := range s.taken {
@@ -65,7 +69,7 @@ func (f *Floor) start(s *seat) {
 	f.move(s.taken, record.Running, why)
 	f.do(Start{
 		Attempt: s.current(), Wakes: copies(s.taken), Until: until, Window: context.Window,
-		PostPrefix: f.postPrefix(t.ID), Resume: t.Entries > 0, Model: model,
+		PostPrefix: f.postPrefix(t.ID), Resume: t.Entries > 0, Model: model, Session: session,
 	})
 }
 
@@ -117,13 +121,20 @@ func authorsOf(wakes []*wake) []string {
 
 // signOfLife puts off the running attempt's timeout.
 func (f *Floor) signOfLife(s *seat) {
-	at, why := f.now.Add(silenceLimit), "no sign of life for 10 minutes"
-	if end := s.attempt.began.Add(runningLimit); !at.Before(end) {
-		at, why = end, "still running after 6 hours"
+	key := timerKey{kind: timeoutTimer, seat: s}
+	if len(s.attempt.waiting) > 0 {
+		f.timers.stop(key)
+		return
 	}
-	f.timers.set(timerKey{kind: timeoutTimer, seat: s}, at, func() {
+	silence, running := cmp.Or(f.cfg.Timeouts.Silence, silenceLimit), cmp.Or(f.cfg.Timeouts.Turn, runningLimit)
+	at, why, limit := f.now.Add(silence), "no sign of life for ", silence
+	if end := s.attempt.began.Add(running); !at.Before(end) {
+		at, why, limit = end, "still running after ", running
+	}
+	f.timers.set(key, at, func() {
 		f.cancel(s)
-		f.finish(s, "", &failure{codeTimeout, why})
+		f.unstage(s)
+		f.finish(s, "", &failure{codeTimeout, why + roughly(limit)})
 	})
 }
 
@@ -131,6 +142,10 @@ func (f *Floor) signOfLife(s *seat) {
 func (f *Floor) leave(s *seat) {
 	s.Turn.Running = false
 	f.turns.running--
+	if len(s.attempt.waiting) > 0 {
+		s.attempt.waiting = nil
+		f.detached--
+	}
 	f.timers.stop(timerKey{kind: timeoutTimer, seat: s})
 	f.giveBack(s, &s.attempt.lease)
 	f.touchAll(f.trials.behindSeats())

@@ -10,7 +10,7 @@ func (f *Floor) Status() record.AgentStatus {
 	status := record.AgentStatus{
 		Name: f.cfg.Agent, Turns: f.turns.running, Holds: append([]record.Hold{}, f.sortedHolds()...),
 		TokensToday: f.spending(tokenBudget), TurnsToday: f.spending(turnBudget),
-		Refusal: f.docket.Refusal, JudgeProblem: f.judgeProblem(),
+		Refusal: f.docket.Refusal, JudgeProblem: f.judgeProblem(), Approvals: f.Approvals(),
 	}
 	counts := map[record.State]*int{record.Pending: &status.Pending, record.Held: &status.Held, record.Running: &status.Running}
 	seats := f.sortedSeats()

@@ -31,6 +31,7 @@ const (
 	callTimer
 	refusalTimer
 	selfTimer
+	questionTimer
 	tallyTimer
 )
 

@@ -78,7 +78,7 @@ func (v *View) head(ctx context.Context, room int) (string, error) {
 	}
 	quote := func(m *record.Message) line { return line{text: Line(m, v.Agent, max(room/2, shortestText))} }
 	var last []line
-	if visible(root) {
+	if v.shows(root) {
 		last = []line{quote(root)}
 	}
 	span := v.span(0, root.Seq)

@@ -29,6 +29,8 @@ type View struct {
 	// Observer has the talk quoted for someone other than the agent: the agent's
 	// replies stand among the rest, and the prompt asks for nothing.
 	Observer bool
+	// Circle, if set, is the only people whose messages may be shown.
+	Circle *record.Circle
 	// Budget is how many bytes a prompt or a tool's result may take.
 	Budget int
 
@@ -41,6 +43,9 @@ type View struct {
 	PostPrefix string
 	// Window is moved on by Prompt when the conversation outgrows it.
 	Window record.Window
+
+	// flat quotes the agent's replies like the rest, and told leaves them out.
+	flat, told bool
 }
 
 // ErrNotHere says that a message is not in the view's conversation.
@@ -50,6 +55,10 @@ func (v *View) owner() string { return record.Owner(v.Agent, v.Conversation) }
 
 func (v *View) span(after, before int64) store.Span {
 	return store.Span{Owner: v.owner(), Conversation: v.Conversation, After: after, Before: before}
+}
+
+func (v *View) shows(m *record.Message) bool {
+	return visible(m) && (!v.told || m.Agent != v.Agent) && (v.Circle == nil || v.Circle.Shows(m, v.Agent))
 }
 
 // context is the span that prompts draw on.
@@ -115,7 +124,7 @@ func sizeOf(lines []line) (size int) {
 
 // line depends only on the message and the budget, so it is the same in every prompt.
 func (v *View) line(m *record.Message) line {
-	if m.Agent == v.Agent && !v.Observer {
+	if m.Agent == v.Agent && !v.Observer && !v.flat {
 		return line{seq: m.Seq, text: clip(m.Text, v.Budget/8, func(bare string) string { return bare }), own: true}
 	}
 	return v.quotedLine(m)
@@ -125,15 +134,21 @@ func (v *View) quotedLine(m *record.Message) line {
 	return line{seq: m.Seq, text: placedLine(m, v.Agent, v.Budget/8, v.Shared)}
 }
 
+// mostHidden ends a search for what may be shown in a room where little may.
+const mostHidden = 10_000
+
 // newest returns, oldest first, the newest visible lines of a span that fit in
 // room bytes and most lines, and whether those were all.
 func (v *View) newest(ctx context.Context, span store.Span, room, most int,
 	show func(*record.Message) line,
 ) (lines []line, all bool, err error) {
 	all = true
+	hidden := 0
 	err = v.Source.Back(ctx, span, func(m *record.Message) bool {
-		if !visible(m) {
-			return true
+		if !v.shows(m) {
+			hidden++
+			all = hidden < mostHidden
+			return all
 		}
 		l := show(m)
 		if room -= l.size(); room < 0 || len(lines) == most {

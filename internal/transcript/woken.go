@@ -133,7 +133,7 @@ func fairShare(sizes []int, room int) int {
 func (v *View) around(ctx context.Context, woken []*record.Message, room int) (lines []line, err error) {
 	take := func(m *record.Message) (fits bool) {
 		_, isWoken := slices.BinarySearchFunc(woken, m.Seq, func(m *record.Message, seq int64) int { return cmp.Compare(m.Seq, seq) })
-		if isWoken || !visible(m) || !v.Observer && m.Agent == v.Agent && strings.HasPrefix(m.ID, v.PostPrefix) {
+		if isWoken || !v.shows(m) || !v.Observer && m.Agent == v.Agent && strings.HasPrefix(m.ID, v.PostPrefix) {
 			return true
 		}
 		l := v.line(m)
@@ -165,7 +165,7 @@ func (v *View) around(ctx context.Context, woken []*record.Message, room int) (l
 	}
 	left, err := v.Source.Count(ctx, v.context(after, cut+1))
 	for _, m := range woken {
-		if after < m.Seq && m.Seq < cut && visible(m) {
+		if after < m.Seq && m.Seq < cut && v.shows(m) {
 			left--
 		}
 	}

@@ -1,0 +1,124 @@
+package floor
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/turn"
+)
+
+const (
+	longestBusyWait = time.Minute
+	// refusalMemory is how long someone who was told that they are not allowed is not told again.
+	refusalMemory = 30 * 24 * time.Hour
+
+	refusedCounter    = "refused"
+	forgettingCounter = "forgettings"
+)
+
+func (in Accept) apply(f *Floor) {
+	s := f.live(in.Attempt)
+	if s == nil {
+		return
+	}
+	if _, held := f.holdOnCall(s); held {
+		s.attempt.refused = true
+		f.out.Err = turn.ErrHeld
+		return
+	}
+	if f.cfg.Outside == nil || !f.cfg.Outside.Idempotent {
+		s.Turn.Ledger.Unsafe = true
+	}
+	f.changeSession(s, func(session *record.Session) { session.Told = s.attempt.until })
+	f.change(s)
+}
+
+func (in Remember) apply(f *Floor) {
+	if s := f.live(in.Attempt); s != nil {
+		f.changeSession(s, func(session *record.Session) { session.ID = in.Session })
+	}
+}
+
+// changeSession does nothing for an attempt that a fresh context has overtaken.
+func (f *Floor) changeSession(s *seat, change func(*record.Session)) {
+	if context := f.contextOf(s); context.Window.Fresh == s.attempt.fresh {
+		change(&context.Session)
+		f.change(context)
+	}
+}
+
+// session returns the seat's session, a new one if messages that the old one may remember have been forgotten.
+func (f *Floor) session(s *seat) record.Session {
+	var forgettings int64
+	if c := f.counters.get(f.forgettingKey(s.RoomID())); c != nil {
+		forgettings = c.Spent
+	}
+	context := f.contextOf(s)
+	if context.Session.Forgettings != forgettings {
+		context.Session = record.Session{Forgettings: forgettings}
+	}
+	return context.Session
+}
+
+func (f *Floor) forgettingKey(room string) record.CounterKey {
+	if f.cfg.Shared {
+		room = ""
+	}
+	return record.CounterKey{Kind: forgettingCounter, Name: room}
+}
+
+// unstage discards the effects of an outside agent whose prompt did not close
+// successfully. Its posts are facts and still go out, but no outcome rests on them.
+func (f *Floor) unstage(s *seat) {
+	if f.cfg.Outside == nil {
+		return
+	}
+	t := s.Turn
+	t.Ledger.Replies, t.Ledger.Declined, t.Ledger.Acted, t.Undelivered = 0, false, false, ""
+	for _, p := range s.posts {
+		if p.Turn == t.ID && p.Kind == chat.KindReply {
+			p.Turn, p.changed = "", true
+		}
+	}
+}
+
+// turnedAway follows a busy rejection. Whatever happened meanwhile was the work
+// that the agent was busy with, so the turn is as if it had not begun.
+func (f *Floor) turnedAway(s *seat) {
+	t := s.Turn
+	t.Ledger, t.Posted = turn.Ledger{}, nil
+	f.changeSession(s, func(session *record.Session) { session.Told = s.attempt.told })
+	if f.withdrawDeleted(s) {
+		return
+	}
+	wait := min(time.Second<<min(t.Busy, 10), longestBusyWait)
+	t.Busy++
+	f.move(s.taken, record.Pending, fmt.Sprintf("the agent is busy, and is asked again in %v", wait))
+	f.retryAt(s, f.now.Add(wait))
+}
+
+// outsider defers a message whose author may not wake an agent that can run
+// commands, and reports whether it did.
+func (f *Floor) outsider(s *seat, w *wake, m *record.Message) bool {
+	circle := f.cfg.Circle()
+	switch {
+	case f.cfg.Outside == nil || !f.cfg.Outside.Commands || circle.Wakes(m):
+		return false
+	case m.ListedIn(circle.ContextFrom):
+		f.moveOne(w, record.Deferred, "the author is in context_from, and is read but wakes nothing")
+		return true
+	}
+	f.moveOne(w, record.Deferred, "the agent can run commands, and the author is not in allow or operators")
+	if key := (record.CounterKey{Kind: refusedCounter, Name: m.Author.ID}); w.Addressed && f.counters.get(key) == nil {
+		f.counter(key).Expires = f.now.Add(refusalMemory)
+		f.notify(s, w, "I can run commands, so I answer only people whom my operator has allowed.")
+	}
+	return true
+}
+
+// Circle returns who can reach the agent if it can run commands.
+func (c Config) Circle() record.Circle {
+	return record.Circle{Operators: c.Operators, Allow: c.Allow, ContextFrom: c.ContextFrom}
+}

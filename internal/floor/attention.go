@@ -77,11 +77,9 @@ func (f *Floor) watchTimer(s *seat) {
 }
 
 func (f *Floor) clearTimer(s *seat) {
-	if !s.WakeAt.IsZero() {
-		s.WakeAt, s.WakeFor = time.Time{}, ""
-		f.timers.stop(timerKey{kind: selfTimer, seat: s})
-		f.change(s)
-	}
+	s.WakeAt, s.WakeFor = time.Time{}, ""
+	f.timers.stop(timerKey{kind: selfTimer, seat: s})
+	f.change(s)
 }
 
 // ring has the agent woken by a message of its own, so that the wake has a story like any other.

@@ -83,8 +83,12 @@ func (r *rig) chatCommand(verb, rest string) bool {
 		m.Tags = []string{chat.TagFollowUp}
 	case "backfill":
 		m.Backfill = true
-	case "notice", "invitation":
+	case "notice", "invitation", "gap", "failure":
 		m.Kind = chat.Kind(verb)
+	case "correction":
+		m.Kind = chat.KindEdit
+	case "others-timer":
+		m.Kind, m.Agent = chat.KindTimer, "bob"
 	default:
 		return false
 	}
@@ -191,6 +195,10 @@ func (r *rig) platformCommand(verb, rest string) bool {
 		fate.Err = &chat.SendError{Err: errors.New("banned"), Permanent: true}
 	case "throttled": // WAIT
 		fate.Err = &chat.SendError{Err: errors.New("slow down"), RetryAfter: r.duration(detail)}
+	case "posted-before": // late word of an earlier try
+		fate.Tries--
+		r.step(fate)
+		return true
 	case "lost":
 		fate.Err = errors.New("connection lost")
 	default:
@@ -260,8 +268,11 @@ func (r *rig) holdCommand(verb, rest string) bool {
 		r.step(floor.Lift(holdKey(first)))
 	case "stated": // MODEL [DURATION], to another agent
 		r.step(floor.WaitStated{Hold: record.Hold{HoldKey: holdKey("wait/" + first), Reason: "another's wait", Until: r.end(more)}})
-	case "release": // [SOURCE]
-		r.out.printf("released %d", r.step(floor.Release{Source: record.Source(rest)}).Released)
+	case "release": // [KEY], on any scope
+		key := holdKey(rest)
+		r.out.printf("released %d", r.step(floor.Release{Source: key.Source, Target: key.Target}).Released)
+	case "release-scope": // SCOPE
+		r.out.printf("released %d", r.step(floor.Release{Scope: record.Scope(rest)}).Released)
 	default:
 		return false
 	}

@@ -23,10 +23,7 @@ func (f *Floor) outlook(c *call) record.Outlook {
 	if end, ok := f.endOfSleep(); ok && (f.cfg.Shared || *end.conv == c.seat.Conversation) {
 		add(c.seat, end)
 	}
-	outlook := record.Outlook{Now: f.now, More: list.more, Maybes: list.maybes}
-	if len(list.soonest) > 0 { // none is nil, as it is when read from the store
-		outlook.Coming = list.inWords()
-	}
+	outlook := record.Outlook{Now: f.now, Coming: list.inWords(), More: list.more, Maybes: list.maybes}
 	if failed {
 		outlook.Failed = &rerun
 	}

@@ -55,5 +55,4 @@ func (f *Floor) saveTallies() {
 		f.counted = append(f.counted, key)
 	}
 	clear(f.unsaved)
-	f.timers.stop(timerKey{kind: tallyTimer})
 }

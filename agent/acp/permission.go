@@ -1,0 +1,67 @@
+package acp
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/gavel/gavel/turn"
+)
+
+// maxQuestionBytes bounds what a question shows of the agent's words.
+const maxQuestionBytes = 3000
+
+// permit answers a request for permission. It never picks an "always" option,
+// which would outlast the conversation's grant.
+func (e *exchange) permit(ctx context.Context, req sdk.RequestPermissionRequest) (sdk.RequestPermissionResponse, error) {
+	e.mu.Lock()
+	known := e.call(req.ToolCall.ToolCallId)
+	asked := *known
+	e.mu.Unlock()
+	asked.apply(patch(req.ToolCall))
+
+	name, allowed := asked.identify(e.session.dialect, e.turn.Tools)
+	allow := option(req.Options, sdk.PermissionOptionKindAllowOnce)
+	if !allowed && allow.Selected != nil && e.turn.Permits(name) {
+		question := turn.Question{Text: asked.describe(name), Approval: true}
+		if name != string(sdk.ToolKindOther) { // which could be anything
+			question.Grant = name
+		}
+		answer, err := e.turn.Ask(ctx, question)
+		if err != nil {
+			return sdk.RequestPermissionResponse{}, err
+		}
+		allowed = answer.Given
+	}
+	if allowed && allow.Selected != nil {
+		return sdk.RequestPermissionResponse{Outcome: allow}, nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	known.refused = true
+	return sdk.RequestPermissionResponse{Outcome: option(req.Options, sdk.PermissionOptionKindRejectOnce)}, nil
+}
+
+// option picks the option of a kind or, if there is none, cancels.
+func option(options []sdk.PermissionOption, kind sdk.PermissionOptionKind) sdk.RequestPermissionOutcome {
+	if i := slices.IndexFunc(options, func(o sdk.PermissionOption) bool { return o.Kind == kind }); i >= 0 {
+		return sdk.NewRequestPermissionOutcomeSelected(options[i].OptionId)
+	}
+	return sdk.NewRequestPermissionOutcomeCancelled()
+}
+
+// describe says what will run. The input comes before the title, which the model may have chosen.
+func (c *call) describe(name string) string {
+	text := strings.TrimSpace(name + " " + string(c.input))
+	for _, part := range append([]string{c.title}, c.paths...) {
+		if !strings.Contains(text, part) && !strings.Contains(text, quoted(part)) {
+			text += " " + part
+		}
+	}
+	return clip(text, maxQuestionBytes)
+}
+
+// quoted returns a command as it would be inside a JSON string.
+var quoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`).Replace

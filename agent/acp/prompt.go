@@ -1,0 +1,148 @@
+package acp
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/gavel/gavel/model"
+	"github.com/gavel/gavel/turn"
+)
+
+// cancelGrace is how long an agent has to end a prompt that was cancelled.
+const cancelGrace = 3 * time.Second
+
+// prompt gives the session a turn.
+func (s *session) prompt(ctx context.Context, t *turn.Turn) (string, error) {
+	text, err := t.Transcript(ctx, !s.fresh)
+	if err != nil {
+		return "", err
+	}
+	// The digest shows whether the session has seen these instructions.
+	memory := fmt.Sprintf("%.8x %s", sha256.Sum256([]byte(t.Instructions)), s.id)
+	if !s.takesSystemPrompt && t.Instructions != "" && (s.fresh || memory != s.remembered) {
+		text = t.Instructions + "\n\n" + text
+	}
+	if memory != s.remembered {
+		t.Remember(memory)
+	}
+
+	var reply string
+	err = t.Accept(ctx)
+	told := err == nil
+	if told {
+		reply, err = s.exchange(ctx, t, text)
+		told = !errors.Is(err, turn.ErrBusy) && !isLoggedOut(err)
+	}
+	if told {
+		s.remembered, s.fresh = memory, false
+	} else if memory != s.remembered {
+		t.Remember(s.remembered)
+	}
+	return reply, err
+}
+
+func (s *session) exchange(ctx context.Context, t *turn.Turn, text string) (string, error) {
+	defer s.seat.Attach(ctx, t)()
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	e := newExchange(ctx, abort, s, t)
+	s.setCurrent(e)
+	response, err := s.await(ctx, text)
+	s.setCurrent(nil)
+	e.close()
+
+	used := s.count(response.Usage)
+	if used != (model.Usage{}) {
+		t.Spend(used)
+	}
+	var reply string
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if err == nil {
+		reply, err = e.conclude(response.StopReason, response.Usage != nil && used == model.Usage{})
+	}
+	return reply, s.explain(err)
+}
+
+// await sends the prompt. If ctx ends first it cancels it, and then waits on, so
+// that nothing of this turn can be taken for part of the next.
+func (s *session) await(ctx context.Context, text string) (sdk.PromptResponse, error) {
+	answered, cancelled := make(chan struct{}), make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(cancelled)
+		defer time.AfterFunc(cancelGrace, func() { s.fail(context.Cause(ctx)) }).Stop()
+		_ = s.conn.SendNotification(s.life, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: s.id})
+		<-answered
+	})
+	defer func() {
+		if close(answered); !stop() {
+			<-cancelled
+		}
+	}()
+	return request[sdk.PromptResponse](s, sdk.AgentMethodSessionPrompt,
+		sdk.PromptRequest{SessionId: s.id, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})
+}
+
+func (s *session) setCurrent(e *exchange) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current = e
+}
+
+func (s *session) currentExchange() *exchange {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}
+
+// update takes a session/update. One that the SDK cannot read is of a newer kind.
+func (s *session) update(params json.RawMessage) {
+	var n sdk.SessionNotification
+	if e := s.currentExchange(); e != nil && json.Unmarshal(params, &n) == nil {
+		e.update(n)
+	}
+}
+
+// handle answers the agent's requests. Between turns there is no one to ask.
+func (s *session) handle(ctx context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
+	switch method {
+	case sdk.ClientMethodSessionRequestPermission:
+		return answer(ctx, s, params, (*exchange).permit, sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()})
+	case sdk.ClientMethodElicitationCreate:
+		return answer(ctx, s, params, (*exchange).elicit, formResponse{Action: "cancel"})
+	}
+	return nil, sdk.NewMethodNotFound(method)
+}
+
+// answer has the current turn answer a request, unless that ends first or the request is withdrawn.
+func answer[In, Out any](ctx context.Context, s *session, params json.RawMessage,
+	ask func(*exchange, context.Context, In) (Out, error), cancelled Out,
+) (any, *sdk.RequestError) {
+	var in In
+	if err := json.Unmarshal(params, &in); err != nil {
+		return nil, sdk.NewInvalidParams(err.Error())
+	}
+	e := s.currentExchange()
+	if e == nil {
+		return cancelled, nil
+	}
+	ctx, done := e.attend(ctx)
+	defer done()
+	if ctx.Err() != nil {
+		return cancelled, nil
+	}
+	out, err := ask(e, ctx, in)
+	if ctx.Err() != nil {
+		return cancelled, nil
+	} else if err != nil {
+		e.abort(err)
+		return cancelled, nil
+	}
+	return out, nil
+}

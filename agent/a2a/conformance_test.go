@@ -17,7 +17,6 @@ import (
 	"github.com/gavel/gavel"
 	"github.com/gavel/gavel/agent/a2a"
 	"github.com/gavel/gavel/agent/agenttest"
-	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/turn"
 )
@@ -52,11 +51,7 @@ func BenchmarkTurn(b *testing.B) {
 		b.Run(m.name, func(b *testing.B) {
 			host := agenttest.Start(b, gavel.Agent{Name: "ada", Driver: serve(b, m, &standIn{}), Limits: &gavel.Limits{}})
 			for b.Loop() {
-				posted, err := host.Post(b.Context(), "lobby", chat.Message{Author: chat.Author{ID: "kim"}, Text: "@ada is it up?"})
-				check(b, err)
-				stories, err := host.Wait(b.Context(), posted[0].Seq)
-				check(b, err)
-				equal(b, stories["ada"].State, record.Replied)
+				equal(b, ask(b, host, "@ada is it up?"), record.Replied)
 			}
 		})
 	}

@@ -91,7 +91,7 @@ func (f *Floor) ring(conv chat.Conversation, name, text string) {
 // rung follows the arrival of the agent's timer. Each conversation's counts as an author of its own.
 func (f *Floor) rung(s *seat, m *record.Message) {
 	w := &wake{
-		Seq: m.Seq, Conversation: m.Conversation, Author: chat.Author{ID: "timer:" + m.Conversation.String()},
+		Seq: m.Seq, Conversation: m.Conversation, Author: chat.Author{ID: "timer:" + m.String()},
 		Size: len(m.Text), Timer: true,
 	}
 	if !f.ignores(s, w) {

@@ -149,7 +149,7 @@ func (in Reserve) apply(f *Floor) {
 		return
 	}
 	f.checkTokens(s, in.Tokens)
-	if _, held := f.holdOnCall(s); held {
+	if f.heldFromModel(s) {
 		s.attempt.refused = true
 		f.out.Err = turn.ErrHeld
 		return

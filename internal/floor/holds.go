@@ -122,11 +122,11 @@ func (f *Floor) holdOnTurn(s *seat) (record.Hold, bool) {
 	return found.hold, found.held
 }
 
-// holdOnCall returns the hold that keeps a running turn from calling its model.
-func (f *Floor) holdOnCall(s *seat) (record.Hold, bool) {
+// heldFromModel reports whether a hold keeps a running turn from calling its model.
+func (f *Floor) heldFromModel(s *seat) bool {
 	found := f.holdOnSeat(s, record.Paused, record.TokensSpent, record.Maintenance, record.Program)
 	found.consider(f.holdOnModel(s.attempt.model, s.attempt.probing))
-	return found.hold, found.held
+	return found.held
 }
 
 func (f *Floor) sortedHolds() []record.Hold {

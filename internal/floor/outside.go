@@ -23,7 +23,7 @@ func (in Accept) apply(f *Floor) {
 	if s == nil {
 		return
 	}
-	if _, held := f.holdOnCall(s); held {
+	if f.heldFromModel(s) {
 		s.attempt.refused = true
 		f.out.Err = turn.ErrHeld
 		return

@@ -104,11 +104,10 @@ func (r *rig) perform(action floor.Action) {
 
 func (r *rig) arrive(m *record.Message) {
 	m.Owner, m.Time = record.Owner(agent, m.Conversation), r.now
-	r.within(func(tx *store.Tx) {
-		if !tx.Add(m) {
-			r.t.Fatalf("the id %s was given twice", m.ID)
-		}
-	})
+	var added bool
+	if r.within(func(tx *store.Tx) { added = tx.Add(m) }); !added {
+		r.t.Fatalf("the id %s was given twice", m.ID)
+	}
 	traits := r.traits
 	if m.Channel == chat.Local {
 		traits = chat.Traits{MarksBots: true}

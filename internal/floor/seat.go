@@ -199,7 +199,7 @@ func (f *Floor) change(s *seat) {
 // flushSeats ends a step: it sends what can be sent, writes the rows that
 // changed, and forgets the seats that have nothing left to do.
 func (f *Floor) flushSeats() {
-	for i := 0; i < len(f.touched); i++ { // a post that fails may touch a shared context
+	for i := 0; i < len(f.touched); i++ { //nolint:intrange // it grows if a post that fails touches a shared context
 		f.watchDelay(f.touched[i])
 		f.sendNext(f.touched[i])
 	}

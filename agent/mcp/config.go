@@ -46,7 +46,7 @@ var (
 
 func (c Config) check() error {
 	if !validName.MatchString(c.Name) {
-		return fmt.Errorf("the name %q must be a letter and then up to 31 letters, digits, _ or -", c.Name)
+		return errors.New("its name must be a letter and then up to 31 letters, digits, _ or -")
 	}
 	for _, tool := range slices.Sorted(maps.Keys(c.Effects)) {
 		if effect := c.Effects[tool]; !slices.Contains([]turn.Effect{turn.Observe, turn.Act, turn.Reply, turn.Decline}, effect) {

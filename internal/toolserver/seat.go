@@ -30,15 +30,17 @@ type attachment struct {
 	ctx   context.Context
 	turn  *turn.Turn
 	calls sync.WaitGroup
-	// asking is the context of calls that need approval. It ends at detach.
-	asking context.Context
+	// detached ends at detach.
+	detached context.Context
 }
 
 // Attach routes calls to the turn, under ctx, until detach. Detach waits for
-// calls in flight, but cancels those that need approval, which could take an hour.
+// calls in flight, but withdraws those that still await approval. Attach replaces
+// t.Tools with a copy, so nothing else may be using the turn yet.
 func (s *Seat) Attach(ctx context.Context, t *turn.Turn) (detach func()) {
-	asking, stopAsking := context.WithCancel(ctx)
-	a := &attachment{ctx: ctx, turn: t, asking: asking}
+	detached, withdraw := context.WithCancel(ctx)
+	a := &attachment{ctx: ctx, turn: t, detached: detached}
+	t.Tools = committing(t.Tools)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.attached, s.tools = a, t.Tools
@@ -48,7 +50,7 @@ func (s *Seat) Attach(ctx context.Context, t *turn.Turn) (detach func()) {
 			s.attached = nil
 		}
 		s.mu.Unlock()
-		stopAsking()
+		withdraw()
 		a.calls.Wait()
 	}
 }
@@ -73,10 +75,7 @@ func (s *Seat) offered() []turn.Tool {
 
 // call runs a tool in the attached turn. The call has no id, so the turn gives it
 // a new one: a client's request ids start again with each connection.
-//
-// caller ends if the client gives up. That withdraws a call that needs approval,
-// lest a late yes run it behind the agent's back. Any other runs to its end, so
-// that what it did is recorded.
+// caller ends if the client gives up.
 func (s *Seat) call(caller context.Context, call turn.Call) turn.Result {
 	s.mu.Lock()
 	a := s.attached
@@ -91,10 +90,9 @@ func (s *Seat) call(caller context.Context, call turn.Call) turn.Result {
 
 	ctx := a.ctx
 	if slices.ContainsFunc(a.turn.Tools, func(t turn.Tool) bool { return t.Name == call.Name && t.NeedsApproval }) {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(a.asking)
-		defer cancel()
-		defer context.AfterFunc(caller, cancel)()
+		var done func()
+		ctx, done = withdrawable(ctx, caller, a.detached)
+		defer done()
 	}
 	result, err := a.turn.Call(ctx, call)
 	if err != nil { // whose words are for the operator

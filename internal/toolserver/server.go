@@ -18,10 +18,11 @@ import (
 	"github.com/gavel/gavel/turn"
 )
 
+// Name is the MCP server's name.
+const Name = "gavel"
+
+// These variables tell a child process where its seat is.
 const (
-	// Name is the MCP server's name.
-	Name = "gavel"
-	// URLVariable and TokenVariable tell a child process where its seat is.
 	URLVariable   = "GAVEL_TOOLS_URL"
 	TokenVariable = "GAVEL_TOOLS_TOKEN"
 )

@@ -1,8 +1,11 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 FUZZTIME ?= 5s
+# Go's ./... skips a folder whose name starts with an underscore.
+INTEROP_DIR ?= $(CURDIR)/bin/_interop
+INTEROP_TEST = go test -tags interop -count 1 -p 1 -exec "'$(CURDIR)/interop/isolate.sh' '$(INTEROP_DIR)'"
 
-.PHONY: build test race lint fuzz bench
+.PHONY: build test race lint fuzz bench interop interop-quick
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags=-s -o gavel ./cmd/gavel
@@ -27,6 +30,16 @@ fuzz:
 
 bench:
 	go test -p 1 -run '^$$' -bench . ./...
+
+interop:
+	interop/install.sh '$(INTEROP_DIR)' claude codex copilot gemini opencode
+	interop/a2a-install.sh '$(INTEROP_DIR)/a2a'
+	cd interop/a2a && '$(INTEROP_DIR)/a2a/bin/ruff' check --no-cache . && '$(INTEROP_DIR)/a2a/bin/mypy' --strict --cache-dir '$(INTEROP_DIR)/mypy' .
+	$(INTEROP_TEST) ./interop/...
+
+interop-quick:
+	interop/install.sh '$(INTEROP_DIR)' copilot
+	$(INTEROP_TEST) -run '^TestACP$$/^copilot$$' ./interop
 
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

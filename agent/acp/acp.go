@@ -134,7 +134,11 @@ func (a *Agent) runIn(ctx context.Context, t *turn.Turn, place *place, dir strin
 	}
 	if place.session == nil {
 		var err error
-		if place.session, err = a.open(ctx, t, dir); err != nil {
+		place.session, err = a.open(ctx, t, dir, true)
+		if errors.Is(err, errUnresumable) {
+			place.session, err = a.open(ctx, t, dir, false)
+		}
+		if err != nil {
 			return "", err
 		}
 	}

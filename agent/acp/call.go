@@ -32,7 +32,7 @@ type call struct {
 	// viaMCP is Codex's mark on a call whose input names an MCP server and tool.
 	viaMCP bool
 
-	announced, refused, failedAsData, ended bool
+	announced, refused, ended bool
 }
 
 // A change is news of a call, in any of the protocol's three forms. Zero fields are no news.
@@ -88,7 +88,7 @@ func (c *call) apply(ch change) {
 	}
 	// Until a call ends, its content may be a description of it.
 	if output := ch.outputText(); output != "" && ch.status != "" && ch.status != sdk.ToolCallStatusPending {
-		c.output, c.failedAsData = clip(output, maxRecordedBytes), !turn.Succeeded(output)
+		c.output = output
 	}
 }
 
@@ -150,13 +150,4 @@ func (c *call) effect(name string, declared map[string]turn.Effect) turn.Effect 
 		return turn.Act
 	}
 	return effect
-}
-
-// arguments returns the call's input as JSON of a bounded size.
-func (c *call) arguments() json.RawMessage {
-	if len(c.input) > 0 && len(c.input) <= maxRecordedBytes {
-		return c.input
-	}
-	summary, _ := json.Marshal(map[string]string{"title": clip(c.title, maxRecordedBytes)})
-	return summary
 }

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	maxTextBytes = 1 << 20
-	maxCalls     = 10_000
+	maxUpdateBytes = 256 << 20
+	maxTextBytes   = 1 << 20
+	maxCalls       = 10_000
 	// maxNotices bounds how many of an agent's warnings one turn logs.
 	maxNotices = 20
 )
@@ -32,9 +34,10 @@ type exchange struct {
 	stopAsking context.CancelFunc
 	questions  sync.WaitGroup
 
-	mu    sync.Mutex
-	alive time.Time
-	calls map[sdk.ToolCallId]*call
+	mu       sync.Mutex
+	alive    time.Time
+	received int // bytes of updates
+	calls    map[sdk.ToolCallId]*call
 	// text is all of the model's, and closing is where that after the last call starts.
 	text    strings.Builder
 	closing int
@@ -44,6 +47,8 @@ type exchange struct {
 	notices int
 	// fault is the agent's word that its model failed, unless the model has spoken since.
 	fault string
+	// refusal tells of a refused call, unless the model has gone on since.
+	refusal string
 }
 
 func newExchange(ctx context.Context, abort context.CancelCauseFunc, s *session, t *turn.Turn) *exchange {
@@ -77,17 +82,22 @@ func (e *exchange) close() {
 	e.questions.Wait()
 }
 
-func (e *exchange) update(n sdk.SessionNotification) {
+func (e *exchange) update(params json.RawMessage) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.asking.Err() != nil {
+		return
+	}
+	if e.received += len(params); e.received > maxUpdateBytes {
+		e.overflow(fmt.Errorf("the agent sent over %d bytes of updates", maxUpdateBytes))
 		return
 	}
 	if time.Since(e.alive) >= time.Minute {
 		e.alive = time.Now()
 		e.turn.Alive()
 	}
-	if n.SessionId != e.session.id { // a subagent's
+	var n sdk.SessionNotification
+	if json.Unmarshal(params, &n) != nil || n.SessionId != e.session.id { // of a newer kind, or a subagent's
 		return
 	}
 	switch u := n.Update; {
@@ -98,7 +108,7 @@ func (e *exchange) update(n sdk.SessionNotification) {
 	case u.Notice != nil:
 		e.notice(strings.TrimSpace(u.Notice.Title + " " + orZero(u.Notice.Description)))
 	case u.ToolCall != nil:
-		e.closing = e.text.Len()
+		e.closing, e.refusal = e.text.Len(), ""
 		e.track(u.ToolCall.ToolCallId, announcement(u.ToolCall))
 	case u.ToolCallUpdate != nil:
 		e.track(u.ToolCallUpdate.ToolCallId, revision(u.ToolCallUpdate))
@@ -119,13 +129,13 @@ func (e *exchange) write(chunk string, message sdk.MessageId) {
 			e.text.WriteString("\n\n")
 		}
 		e.text.WriteString(chunk)
-		e.message, e.worked, e.fault = message, true, ""
+		e.message, e.worked, e.fault, e.refusal = message, true, "", ""
 	}
 }
 
 func (e *exchange) notice(text string) {
 	if e.notices++; e.notices <= maxNotices {
-		e.session.log.Info("notice from the agent", "text", clip(e.session.redact(text), maxErrorBytes))
+		e.session.log.Info("notice from the agent", "text", e.session.excerpt(text, maxErrorBytes))
 	}
 }
 
@@ -148,13 +158,25 @@ func (e *exchange) track(id sdk.ToolCallId, change change) {
 	}
 	// The tool server has recorded calls to Gavel's own tools.
 	if name, ours := c.identify(e.session.dialect, e.turn.Tools); !ours {
-		result := turn.Result{Text: c.output, OK: change.status == sdk.ToolCallStatusCompleted && !c.refused && !c.failedAsData}
-		made := turn.Call{ID: string(id), Name: name, Arguments: c.arguments()}
+		result := turn.Result{
+			Text: e.session.excerpt(c.output, maxRecordedBytes),
+			OK:   change.status == sdk.ToolCallStatusCompleted && !c.refused && turn.Succeeded(c.output),
+		}
+		made := turn.Call{ID: string(id), Name: name, Arguments: e.arguments(c)}
 		if err := e.turn.Record(e.ctx, made, result, c.effect(name, e.session.config.Effects)); err != nil {
 			e.abort(err)
 		}
 	}
 	*c = call{id: id, ended: true}
+}
+
+// arguments returns a call's input or, if that cannot be kept whole, its title.
+func (e *exchange) arguments(c *call) json.RawMessage {
+	arguments := []byte(e.session.excerpt(string(c.input), maxRecordedBytes))
+	if !json.Valid(arguments) {
+		arguments, _ = json.Marshal(map[string]string{"title": e.session.excerpt(c.title, maxRecordedBytes)})
+	}
+	return arguments
 }
 
 func (e *exchange) call(id sdk.ToolCallId) *call {

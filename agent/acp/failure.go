@@ -65,7 +65,7 @@ func (s *session) explain(err error) error {
 	if !ok || failed.Kind != model.Permanent || failed.Err == nil {
 		return err
 	}
-	text := clip(s.redact(failed.Err.Error()), maxErrorBytes)
+	text := s.excerpt(failed.Err.Error(), maxErrorBytes)
 	if failed.Code == codeLoggedOut {
 		text += "; " + s.config.Login
 	}
@@ -79,9 +79,9 @@ func (s *session) redact(text string) string {
 	return child.Redact(child.Redact(text, s.config.Env), map[string]string{toolserver.TokenVariable: s.seat.Token})
 }
 
-// clip shortens text to about limit bytes, and says so.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
+// excerpt returns the agent's words without secrets, and says so if it cuts them at limit bytes.
+func (s *session) excerpt(text string, limit int) string {
+	if text = s.redact(text); len(text) <= limit {
 		return text
 	}
 	return fmt.Sprintf("%s… (%d more bytes not shown)", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)

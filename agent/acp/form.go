@@ -52,7 +52,7 @@ func (e *exchange) elicit(ctx context.Context, f form) (formResponse, error) {
 	}
 	filled := formResponse{Action: "accept", Content: map[string]any{}}
 	if len(fields) == 0 { // so it asks for consent
-		if answer, err := e.turn.Ask(ctx, turn.Question{Text: clip(f.Message, maxQuestionBytes), Approval: true}); err != nil || !answer.Given {
+		if answer, err := e.turn.Ask(ctx, turn.Question{Text: e.session.excerpt(f.Message, maxQuestionBytes), Approval: true}); err != nil || !answer.Given {
 			return declinedForm, err
 		}
 	}
@@ -72,10 +72,10 @@ func (e *exchange) elicit(ctx context.Context, f form) (formResponse, error) {
 // fill asks for one field. An answer that does not fit it goes in the other, if there is one.
 func (e *exchange) fill(ctx context.Context, f form, name, other string, content map[string]any) (bool, error) {
 	field := f.RequestedSchema.Properties[name]
-	if len(f.RequestedSchema.Properties) > 1 && field.Description == "" {
+	if len(f.RequestedSchema.Properties) > 1 && other == "" && field.Description == "" {
 		field.Title = cmp.Or(field.Title, name)
 	}
-	question := clip(field.question(f.Message), maxQuestionBytes)
+	question := e.session.excerpt(field.question(f.Message), maxQuestionBytes)
 	for try := range maxTries {
 		text := question
 		if try > 0 {

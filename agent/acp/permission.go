@@ -22,26 +22,34 @@ func (e *exchange) permit(ctx context.Context, req sdk.RequestPermissionRequest)
 	e.mu.Unlock()
 	asked.apply(patch(req.ToolCall))
 
-	name, allowed := asked.identify(e.session.dialect, e.turn.Tools)
+	name, ours := asked.identify(e.session.dialect, e.turn.Tools)
 	allow := option(req.Options, sdk.PermissionOptionKindAllowOnce)
-	if !allowed && allow.Selected != nil && e.turn.Permits(name) {
-		question := turn.Question{Text: asked.describe(name), Approval: true}
+	answer := turn.Answer{Given: ours && allow.Selected != nil, Text: "That tool is not available here."}
+	if !ours && allow.Selected != nil && e.turn.Permits(name) {
+		question := turn.Question{Text: e.session.excerpt(asked.describe(name), maxQuestionBytes), Approval: true}
 		if name != string(sdk.ToolKindOther) { // which could be anything
 			question.Grant = name
 		}
-		answer, err := e.turn.Ask(ctx, question)
-		if err != nil {
+		var err error
+		if answer, err = e.turn.Ask(ctx, question); err != nil {
 			return sdk.RequestPermissionResponse{}, err
 		}
-		allowed = answer.Given
 	}
-	if allowed && allow.Selected != nil {
+	if answer.Given {
 		return sdk.RequestPermissionResponse{Outcome: allow}, nil
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	known.refused = true
+	e.refusal = strings.TrimSpace("Your last tool call was not permitted, and did not run. " + answer.Text)
 	return sdk.RequestPermissionResponse{Outcome: option(req.Options, sdk.PermissionOptionKindRejectOnce)}, nil
+}
+
+func (e *exchange) takeRefusal() (text string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	text, e.refusal = e.refusal, ""
+	return text
 }
 
 // option picks the option of a kind or, if there is none, cancels.
@@ -60,7 +68,7 @@ func (c *call) describe(name string) string {
 			text += " " + part
 		}
 	}
-	return clip(text, maxQuestionBytes)
+	return text
 }
 
 // quoted returns a command as it would be inside a JSON string.

@@ -14,8 +14,12 @@ import (
 	"github.com/gavel/gavel/turn"
 )
 
-// cancelGrace is how long an agent has to end a prompt that was cancelled.
-const cancelGrace = 3 * time.Second
+const (
+	// cancelGrace is how long an agent has to end a prompt that was cancelled.
+	cancelGrace = 3 * time.Second
+	// maxRefusals bounds the prompts of a turn that only pass on a refusal.
+	maxRefusals = 3
+)
 
 // prompt gives the session a turn.
 func (s *session) prompt(ctx context.Context, t *turn.Turn) (string, error) {
@@ -53,21 +57,37 @@ func (s *session) exchange(ctx context.Context, t *turn.Turn, text string) (stri
 	defer abort(nil)
 	e := newExchange(ctx, abort, s, t)
 	s.setCurrent(e)
-	response, err := s.await(ctx, text)
+	reason, free, err := s.converse(e, text)
 	s.setCurrent(nil)
 	e.close()
 
-	used := s.count(response.Usage)
-	if used != (model.Usage{}) {
-		t.Spend(used)
-	}
 	var reply string
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	} else if err == nil {
-		reply, err = e.conclude(response.StopReason, response.Usage != nil && used == model.Usage{})
+		reply, err = e.conclude(reason, free)
 	}
 	return reply, s.explain(err)
+}
+
+// converse sends the turn's prompt. Some agents end a prompt when they are
+// refused permission, without telling their model, so it then sends the refusal
+// as another. free says that the agent reported using no tokens.
+func (s *session) converse(e *exchange, text string) (_ sdk.StopReason, free bool, _ error) {
+	for refusals := 0; ; refusals++ {
+		response, err := s.await(e.ctx, text)
+		if refusals > 0 && errors.Is(err, turn.ErrBusy) { // too late to be asked again
+			err = failure(codeError, errors.New("the agent was too busy to hear a refusal"))
+		}
+		used := s.count(response.Usage)
+		if used != (model.Usage{}) {
+			e.turn.Spend(used)
+		}
+		ended := response.StopReason == sdk.StopReasonEndTurn || response.StopReason == sdk.StopReasonCancelled
+		if text = e.takeRefusal(); text == "" || !ended || e.ctx.Err() != nil || refusals == maxRefusals {
+			return response.StopReason, response.Usage != nil && used == model.Usage{}, err
+		}
+	}
 }
 
 // await sends the prompt. If ctx ends first it cancels it, and then waits on, so
@@ -101,11 +121,9 @@ func (s *session) currentExchange() *exchange {
 	return s.current
 }
 
-// update takes a session/update. One that the SDK cannot read is of a newer kind.
 func (s *session) update(params json.RawMessage) {
-	var n sdk.SessionNotification
-	if e := s.currentExchange(); e != nil && json.Unmarshal(params, &n) == nil {
-		e.update(n)
+	if e := s.currentExchange(); e != nil {
+		e.update(params)
 	}
 }
 

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,9 @@ import (
 
 // startTimeout bounds the time from starting a process to having a session in it.
 const startTimeout = 2 * time.Minute
+
+// errUnresumable says that resuming broke the process, as it might on every later turn.
+var errUnresumable = errors.New("the session cannot be resumed")
 
 // A session is one seat's ACP session, and the process that holds it.
 type session struct {
@@ -50,7 +54,7 @@ type session struct {
 }
 
 // open starts a process, and in it resumes the turn's session or makes a new one.
-func (a *Agent) open(ctx context.Context, t *turn.Turn, dir string) (*session, error) {
+func (a *Agent) open(ctx context.Context, t *turn.Turn, dir string, resume bool) (*session, error) {
 	seat, err := a.tools.Seat(t)
 	if err != nil {
 		return nil, err
@@ -70,18 +74,18 @@ func (a *Agent) open(ctx context.Context, t *turn.Turn, dir string) (*session, e
 	s.conn = sdk.NewConnection(s.handle, s.wire, s.wire)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler)) // it would log the agent's lines, secrets and all
 
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout,
-		failure(codeNoSession, fmt.Errorf("the agent had no session after %v", startTimeout)))
-	defer cancel()
+	defer time.AfterFunc(startTimeout, func() {
+		s.fail(failure(codeNoSession, fmt.Errorf("the agent had no session after %v", startTimeout)))
+	}).Stop()
 	defer context.AfterFunc(ctx, func() { s.fail(context.Cause(ctx)) })()
-	if err := s.begin(t, dir); err != nil {
+	if err := s.begin(t, dir, resume); err != nil {
 		s.end()
-		return nil, s.explain(err)
+		return nil, cmp.Or(context.Cause(ctx), s.explain(err))
 	}
 	return s, nil
 }
 
-func (s *session) begin(t *turn.Turn, dir string) error {
+func (s *session) begin(t *turn.Turn, dir string, resume bool) error {
 	agent, err := s.initialize()
 	if err != nil {
 		return err
@@ -90,8 +94,10 @@ func (s *session) begin(t *turn.Turn, dir string) error {
 	if s.takesSystemPrompt = agent.SessionCapabilities.SystemPrompt != nil; s.takesSystemPrompt && t.Instructions != "" {
 		params.SystemPrompt = &sdk.SystemPrompt{Mode: sdk.SystemPromptModeAppend, Content: []sdk.ContentBlock{sdk.TextBlock(t.Instructions)}}
 	}
-	if err := s.resume(agent, params); err != nil {
-		return err
+	if resume {
+		if err := s.resume(agent, params); err != nil {
+			return err
+		}
 	}
 	if s.id == "" {
 		made, err := request[sdk.NewSessionResponse](s, sdk.AgentMethodSessionNew, params)
@@ -145,8 +151,7 @@ func (s *session) servers(can sdk.McpCapabilities) []sdk.McpServer {
 	return []sdk.McpServer{}
 }
 
-// resume sets the session's id if the agent still has the one remembered. It
-// fails only if asking again later could succeed.
+// resume sets the session's id if the agent still has the one remembered.
 func (s *session) resume(agent sdk.AgentCapabilities, params sdk.NewSessionRequest) error {
 	_, id, _ := strings.Cut(s.remembered, " ")
 	method := sdk.AgentMethodSessionResume
@@ -162,10 +167,13 @@ func (s *session) resume(agent sdk.AgentCapabilities, params sdk.NewSessionReque
 	switch {
 	case err == nil:
 		s.id = sdk.SessionId(id)
-	case s.broken() || errors.Is(err, turn.ErrBusy) || isLoggedOut(err):
+	case errors.Is(err, turn.ErrBusy) || isLoggedOut(err):
 		return err
 	default:
 		s.log.Warn("the agent could not resume its session, so it starts a new one", "error", s.explain(err))
+		if s.broken() {
+			return errUnresumable
+		}
 	}
 	return nil
 }

@@ -1,0 +1,37 @@
+package acp_test
+
+import (
+	"testing"
+
+	"github.com/gavel/gavel"
+	"github.com/gavel/gavel/agent/acp"
+	"github.com/gavel/gavel/agent/agenttest"
+	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/turn"
+)
+
+func TestConforms(t *testing.T) {
+	agenttest.Run(t, agenttest.Rig{
+		New: func(t *testing.T, tape agenttest.Tape) turn.Agent {
+			return newAgent(t, acp.Config{Env: env{"TAPE": string(tape)}})
+		},
+		FailCode: "agent-error", CrashCode: "agent-exited",
+	})
+}
+
+// BenchmarkWarmTurn times a message from its arrival to its stored reply, with an agent that answers at once.
+func BenchmarkWarmTurn(b *testing.B) {
+	driver := newAgent(b, acp.Config{Env: env{"ON_session_prompt": "say It is up.\n" + stopped("end_turn")}})
+	host := agenttest.Start(b, gavel.Agent{Name: "ada", Driver: driver, Operators: []string{"local:kim"}})
+	ask := func() {
+		stored, err := host.Post(b.Context(), "lobby", chat.Message{Author: chat.Author{ID: "kim"}, Text: "@ada is it up?"})
+		check(b, err)
+		if stories, err := host.Wait(b.Context(), stored[0].Seq); stories["ada"].State != record.Replied {
+			b.Fatal(stories, err)
+		}
+	}
+	for ask(); b.Loop(); {
+		ask()
+	}
+}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -17,6 +18,7 @@ import (
 const Guide = "guide"
 
 // Host returns the file's agents and secrets, as a config that lacks only a store.
+// If no host is then run on it, pass it to [Close].
 func (f *File) Host(log *slog.Logger) (gavel.Config, error) {
 	r := f.resolver()
 	cfg := gavel.Config{Logger: log}
@@ -32,20 +34,24 @@ func (f *File) Host(log *slog.Logger) (gavel.Config, error) {
 		models[name] = r.model("models."+name, f.Models[name])
 	}
 	for _, name := range namesOf(f.Agents) {
-		cfg.Agents = append(cfg.Agents, r.agent(name, f.Agents[name], models, log.With("agent", name)))
+		cfg.Agents = append(cfg.Agents, r.agent(agentTable{f.Agents[name], name, "agents." + name, models, log.With("agent", name)}))
+	}
+	if err := r.err(); err != nil {
+		return gavel.Config{}, errors.Join(err, Close(cfg))
 	}
 	cfg.Secrets = r.secrets
-	return cfg, r.err()
+	return cfg, nil
 }
 
-func (r *resolver) agent(name string, a Agent, models map[string]model.Model, log *slog.Logger) gavel.Agent {
-	key := "agents." + name
+func (r *resolver) agent(a agentTable) gavel.Agent {
+	key := a.key
 	agent := gavel.Agent{
-		Name: name, Model: r.text(key+".model", a.Model),
+		Name: a.name, Model: r.text(key+".model", a.Model),
 		Instructions: r.text(key+".instructions", a.Instructions), ContextTokens: a.ContextTokens,
 		AllowTools: r.list(key+".allow_tools", a.AllowTools), DenyTools: r.list(key+".deny_tools", a.DenyTools),
 		GateFile: r.path(key+".gate", a.Gate), Rooms: r.list(key+".rooms", a.Rooms),
 		Limits:        a.Limits.over(gavel.DefaultLimits()),
+		Timeouts:      r.timeouts(key+".timeouts", a.Timeouts),
 		Policy:        turn.Policy{NoRelay: !valueOr(a.Relay, true), Unjudged: !valueOr(a.Judged, true)},
 		QuietFailures: !valueOr(a.ReportFailures, true),
 		SharedContext: r.oneOf(key+".scope", cmp.Or(a.Scope, "conversation"), "conversation", "agent") == "agent",
@@ -53,27 +59,39 @@ func (r *resolver) agent(name string, a Agent, models map[string]model.Model, lo
 	for i, set := range a.Tools {
 		agent.Attention = r.oneOf(fmt.Sprintf("%s.tools[%d]", key, i), set, "attention") != ""
 	}
-	r.rules(key, a) // the host would refuse them too, but without naming the key
-	if agent.Model == "" && len(models) > 0 {
-		r.failf(key, "the agent has no model: add model = %q", namesOf(models)[0])
-	} else {
-		agent.Driver = driver(r.named(key+".model", a.Model, models))
+	r.rules(key, a.Agent) // the host would refuse them too, but without naming the key
+	agent.Driver, agent.ToolSources = r.driver(a), r.toolSources(key+".mcp", a.MCP)
+	if a.Model != "" {
+		agent.Fallbacks = fallbacks(r, key+".fallback", agent.Model, a.Fallback, a.models, newLoop)
 	}
-	agent.Fallbacks = fallbacks(r, key+".fallback", agent.Model, a.Fallback, models, driver)
 	if a.Judge != nil {
-		agent.Judge = r.judge(key+".judge", *a.Judge, agent.Model, models)
+		agent.Judge = r.judge(key+".judge", *a.Judge, agent.Model, a.models)
 	}
 	for i, c := range a.Channels {
-		if channel, ok := r.channel(fmt.Sprintf("%s.channels[%d]", key, i), name, c, log); ok {
+		if channel, ok := r.channel(fmt.Sprintf("%s.channels[%d]", key, i), a.name, c, a.log); ok {
 			agent.Channels = append(agent.Channels, channel)
 		}
 	}
-	agent.Operators = r.ids(key+".operators", a.Operators, agent.Channels, log)
-	agent.Allow = r.ids(key+".allow", a.Allow, agent.Channels, log)
+	agent.Operators = r.operators(key+".operators", a.Operators, agent.Channels, a.log)
+	agent.Allow = r.ids(key+".allow", a.Allow, agent.Channels, a.log)
+	agent.ContextFrom = r.ids(key+".context_from", a.ContextFrom, agent.Channels, a.log)
+	warnIfUnreachable(agent, a)
 	return agent
 }
 
-func driver(m model.Model) turn.Agent { return llm.New(m) }
+func (r *resolver) loop(a agentTable) (turn.Agent, error) {
+	return newLoop(r.named(a.key+".model", a.Model, a.models)), nil
+}
+
+func newLoop(m model.Model) turn.Agent { return llm.New(m) }
+
+func (r *resolver) timeouts(key string, t Timeouts) gavel.Timeouts {
+	return gavel.Timeouts{
+		Silence:  r.timeout(key+".silence", t.Silence, "10m"),
+		Turn:     r.timeout(key+".turn", t.Turn, "6h"),
+		Approval: r.timeout(key+".approval", t.Approval, "1h"),
+	}
+}
 
 func (l Limits) over(defaults gavel.Limits) *gavel.Limits {
 	return &gavel.Limits{

@@ -34,7 +34,7 @@ func TestFullFileBecomesHostConfig(t *testing.T) {
 	must(t, err)
 
 	want := gavel.Config{
-		Secrets: []string{secret, "proxy-password", "server-password", "sasl-password", "room-key"},
+		Secrets: []string{"proxy-password", secret, "server-password", "sasl-password", "room-key"},
 		Agents: []gavel.Agent{{
 			Name: "ada", Model: "main", Instructions: "You help at the café.\nPrices are in ${CURRENCY}.",
 			GateFile: filepath.FromSlash("testdata/ada.gate.json"), ContextTokens: 8000, Rooms: []string{"ops"},

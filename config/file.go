@@ -14,13 +14,35 @@ type File struct {
 	// path is where the file was read from, if anywhere.
 	path string
 	// lines holds the line of each key that is written there.
-	lines map[string]int
+	lines  map[string]int
+	bridge []string
 }
 
-// An Agent is a table under [agents].
+// UseBridge names the command, such as "gavel mcp-bridge", by which ACP agents
+// that lack MCP over HTTP reach Gavel's tools.
+func (f *File) UseBridge(argv ...string) { f.bridge = argv }
+
+// An Agent is a table under [agents]. It has one of Model, ACP, Exec and A2A.
 type Agent struct {
-	Model         string   `toml:"model"`
-	Fallback      []string `toml:"fallback"`
+	Model string `toml:"model"`
+	// ACP is a preset's name, or a command as a list of strings.
+	ACP  any      `toml:"acp"`
+	Exec []string `toml:"exec"`
+	A2A  string   `toml:"a2a"`
+
+	// These fit only some kinds of agent.
+	Fallback     []string          `toml:"fallback"`
+	Cwd          string            `toml:"cwd"`
+	Workspace    string            `toml:"workspace"`
+	Env          map[string]string `toml:"env"`
+	Headers      map[string]string `toml:"headers"`
+	Effects      map[string]string `toml:"effects"`
+	Mode         string            `toml:"mode"`
+	IdleTimeout  string            `toml:"idle_timeout"`
+	MaxProcesses int               `toml:"max_processes"`
+	Idempotent   bool              `toml:"idempotent"`
+	ContextFrom  []string          `toml:"context_from"`
+
 	Instructions  string   `toml:"instructions"`
 	Scope         string   `toml:"scope"`
 	Gate          string   `toml:"gate"`
@@ -38,9 +60,18 @@ type Agent struct {
 	ReportFailures *bool `toml:"report_failures"`
 
 	// Judge is nil if the agent has none. An empty table is a judge on its own model.
-	Judge    *Judge    `toml:"judge"`
-	Limits   Limits    `toml:"limits"`
-	Channels []Channel `toml:"channels"`
+	Judge    *Judge               `toml:"judge"`
+	Limits   Limits               `toml:"limits"`
+	Timeouts Timeouts             `toml:"timeouts"`
+	MCP      map[string]MCPServer `toml:"mcp"`
+	Channels []Channel            `toml:"channels"`
+}
+
+// Timeouts are an agent's [timeouts]. Those not set keep their defaults.
+type Timeouts struct {
+	Silence  string `toml:"silence"`
+	Turn     string `toml:"turn"`
+	Approval string `toml:"approval"`
 }
 
 // A Judge is an agent's [judge].

@@ -13,14 +13,14 @@ func (r *resolver) judge(key string, j Judge, own string, models map[string]mode
 	name, m := own, models[own]
 	if j.Model != "" {
 		name, m = r.text(key+".model", j.Model), r.named(key+".model", j.Model, models)
+	} else if own == "" {
+		r.failf(key, "the agent has no model for its judge to share: add model here, with the name of a table under [models]")
 	}
 	cfg := &gavel.Judge{
 		Model: name, Driver: judge.New(m), Fallbacks: fallbacks(r, key+".fallback", name, j.Fallback, models, judge.New),
 		Instructions: r.text(key+".instructions", j.Instructions), MaxInputTokens: j.MaxInputTokens,
 		SkipOnError: r.oneOf(key+".on_error", cmp.Or(j.OnError, "wake"), "wake", "skip") == "skip",
-	}
-	if j.Timeout != "" {
-		cfg.Timeout = r.duration(key+".timeout", j.Timeout, 1, `"20s", and more than zero`)
+		Timeout:     r.timeout(key+".timeout", j.Timeout, "20s"),
 	}
 	if j.MaxInputTokens != 0 && j.MaxInputTokens < judge.MinInputTokens {
 		r.failf(key+".max_input_tokens", "it must be at least %d, or left out for %d", judge.MinInputTokens, judge.DefaultInputTokens)

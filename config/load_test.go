@@ -12,9 +12,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-func fullText(t testing.TB) string {
+func fullText(t testing.TB) string    { return sample(t, "full.toml") }
+func outsideText(t testing.TB) string { return sample(t, "outside.toml") }
+
+func sample(t testing.TB, name string) string {
 	t.Helper()
-	text, err := os.ReadFile("testdata/full.toml")
+	text, err := os.ReadFile(filepath.Join("testdata", name))
 	must(t, err)
 	return string(text)
 }
@@ -49,7 +52,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 		must(t, err)
 		pages = append(pages, page...)
 	}
-	for _, match := range regexp.MustCompile(`(?m)^(\w+) =`).FindAllStringSubmatch(fullText(t), -1) {
+	for _, match := range regexp.MustCompile(`(?m)^(\w+) =`).FindAllStringSubmatch(fullText(t)+outsideText(t), -1) {
 		if !strings.Contains(string(pages), "`"+match[1]+"`") {
 			t.Errorf("no page has the key %s", match[1])
 		}
@@ -58,6 +61,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 
 func FuzzLoad(f *testing.F) {
 	f.Add(fullText(f))
+	f.Add(outsideText(f))
 	f.Add(onIRC + `[agents."ada.channels".x]`)
 	for _, mistake := range mistakes {
 		if len(mistake.text) < 1000 {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -113,7 +114,7 @@ var mistakes = []struct{ name, text, want string }{
 	{"unknown model", strings.Replace(ada, `= "main"`, `= "mian"`, 1),
 		`6: agents.ada.model: there is no table [models.mian]: did you mean "main"?`},
 	{"agent with no model", ada + "[agents.bob]",
-		`7: agents.bob: the agent has no model: add model = "main"`},
+		`7: agents.bob: the agent needs one of a2a, acp, exec, model: add model = "main"`},
 	{"no models", "[agents.ada]\nmodel = \"gpt\"",
 		`2: agents.ada.model: there are no models: add a table [models.main] with provider and name, and set model = "main"`},
 	{"no agents", strings.TrimSuffix(ada, "[agents.ada]\nmodel = \"main\"\n"),
@@ -161,6 +162,53 @@ var mistakes = []struct{ name, text, want string }{
 	{"too little to judge by", withJudge + "max_input_tokens = 3_999",
 		`8: agents.ada.judge.max_input_tokens: it must be at least 4000, or left out for 8000`},
 
+	{"no kind of agent", "[agents.ada]",
+		`1: agents.ada: the agent needs one of a2a, acp, exec, model: add acp = "claude", or a table [models.main] and model = "main"`},
+	{"two kinds of agent", ada + `acp = "claude"`,
+		`5: agents.ada: the agent has acp and model: keep one. A judge's model goes under [agents.ada.judge]`},
+	{"folder for the built-in loop", ada + `workspace = "shared"`,
+		`7: agents.ada.workspace: it is for an agent with acp or exec, and this one has model: remove it`},
+	{"headers for a command", script + `headers.X = "y"`,
+		`3: agents.ada.headers: it is for an agent with a2a, and this one has exec: remove it, or put it under [agents.ada.mcp.NAME] if it is a server's`},
+	{"fallback for a command", script + `fallback = ["main"]`,
+		`3: agents.ada.fallback: it is for an agent with model, and this one has exec: remove it`},
+	{"outside agent's judge with no model", script + "[agents.ada.judge]",
+		`3: agents.ada.judge: the agent has no model for its judge to share: add model here, with the name of a table under [models]`},
+	{"unknown preset", `agents.ada.acp = "claud"`,
+		`1: agents.ada.acp: there is no preset of that name, and a command is a list such as ["agent", "--acp"]: did you mean "claude"?`},
+	{"switch for a preset", `agents.ada.acp = true`,
+		`1: agents.ada.acp: it must be a preset's name in "quotes", or a command such as ["agent", "--acp"]`},
+	{"table for a preset", `[agents.ada.acp]`,
+		`1: agents.ada.acp: it must be a preset's name in "quotes", or a command such as ["agent", "--acp"]`},
+	{"number in a command", `agents.ada.acp = ["agent", 1]`,
+		`1: agents.ada.acp[1]: it must be text in "quotes"`},
+	{"empty command", `agents.ada.acp = []`,
+		`1: agents.ada.acp: the command is empty`},
+	{"missing command", `agents.ada.exec = ["none"]`,
+		`1: agents.ada.exec: cannot run none: ` + exec.ErrNotFound.Error()},
+	{"password in an agent's URL", `agents.ada.a2a = "http://kim:` + secret + `@127.0.0.1:9"`,
+		`1: agents.ada.a2a: a2a: credentials go in headers, not in the URL`},
+	{"header's variable without braces", "[agents.ada]\na2a = \"http://127.0.0.1:9\"\nheaders.Authorization = \"Bearer $SECRET\"",
+		`3: agents.ada.headers.Authorization: a variable needs braces: write ${SECRET}`},
+	{"list for env", script + `env = ["A=b"]`,
+		`3: agents.ada.env: it must be a table such as { NAME = "value" }`},
+	{"unknown workspace", script + `workspace = "per_conversation"`,
+		`3: agents.ada.workspace: it cannot be "per_conversation": did you mean "per-conversation"?`},
+	{"no time to approve", ada + `timeouts.approval = "0s"`,
+		`7: agents.ada.timeouts.approval: it must be a duration with its unit, such as "1h", and more than zero`},
+	{"server with no name", ada + "[agents.ada.mcp]\ncommand = [\"files\"]",
+		`8: agents.ada.mcp.command: it must be under a heading with a name of your choice, as in [agents.NAME.mcp.SERVER]`},
+	{"server with no address", ada + "[agents.ada.mcp.files]",
+		`7: agents.ada.mcp.files: MCP server files: it needs either a command or a url`},
+	{"unknown effect", ada + "[agents.ada.mcp.files]\ncommand = [\"files\"]\neffects.write = \"acts\"",
+		`9: agents.ada.mcp.files.effects.write: it cannot be "acts": did you mean "act"?`},
+	{"unknown agent in a list", script + `context_from = ["agent:eda"]`,
+		`3: agents.ada.context_from: "agent:eda" names no agent of this file: did you mean "ada"?`},
+	{"everyone an operator", ada + `operators = ["local:*"]`,
+		`7: agents.ada.operators: "local:*" would make everyone an operator: list their ids, or put it in allow`},
+	{"group on IRC", strings.Replace(onIRC, "[[", "allow = [\"irc:#ops\"]\n[[", 1),
+		`7: agents.ada.allow: IRC has no groups, and rooms have no rights: name accounts, or write "irc:*" for everyone who has one`},
+
 	{"missing gate file", ada + `gate = "none.json"`,
 		`7: agents.ada.gate: there is no file none.json: give its path from this file's folder, or remove the key for the default rules`},
 	{"bad gate file", ada + `gate = "bad.json"`,
@@ -177,6 +225,7 @@ var mistakes = []struct{ name, text, want string }{
 
 func TestMistakeIsPlacedAndItsFixGiven(t *testing.T) {
 	t.Setenv("SECRET", secret)
+	setProgram(t)
 	for _, tt := range mistakes {
 		t.Run(tt.name, func(t *testing.T) {
 			f, err := load(t, tt.text)

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"strings"
 
@@ -72,7 +71,7 @@ func (r *resolver) model(key string, m Model) model.Model {
 	}
 	sound := r.soundSince()
 	keyless := m.APIKey == "" && m.BaseURL == ""
-	m.Name, m.BaseURL = r.text(key+".name", m.Name), r.text(key+".base_url", m.BaseURL)
+	m.Name, m.BaseURL = r.text(key+".name", m.Name), r.url(key+".base_url", m.BaseURL)
 	m.APIKey = strings.TrimSpace(r.secret(key+".api_key", m.APIKey))
 	m.Effort, m.CacheLifetime = r.text(key+".effort", m.Effort), r.text(key+".cache_lifetime", m.CacheLifetime)
 	if m.Region = r.text(key+".region", m.Region); m.Region != "" && !provider.onAWS {
@@ -88,10 +87,6 @@ func (r *resolver) model(key string, m Model) model.Model {
 	if provider.onAWS && m.APIKey == "" {
 		r.keep(os.Getenv("AWS_SECRET_ACCESS_KEY"))
 		r.keep(os.Getenv("AWS_SESSION_TOKEN"))
-	}
-	if u, err := url.Parse(m.BaseURL); err == nil {
-		password, _ := u.User.Password()
-		r.keep(password)
 	}
 	opened, err := provider.open(m)
 	if err != nil && sound() {

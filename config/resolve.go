@@ -75,19 +75,12 @@ func (r *resolver) duration(key, value string, least time.Duration, example stri
 	return duration
 }
 
-// secret is text that the host must keep out of rooms, logs and records.
-func (r *resolver) secret(key, value string) string {
-	if name, ok := strings.CutPrefix(value, "$"); ok && os.Getenv(name) != "" {
-		r.failf(key, "a variable needs braces: write ${%s}", name)
+// timeout is 0, for the default, if it is not written.
+func (r *resolver) timeout(key, value, example string) time.Duration {
+	if value == "" {
+		return 0
 	}
-	return r.keep(r.text(key, value))
-}
-
-func (r *resolver) keep(secret string) string {
-	if secret != "" {
-		r.secrets = append(r.secrets, secret)
-	}
-	return secret
+	return r.duration(key, value, 1, `"`+example+`", and more than zero`)
 }
 
 // path is relative to the config file.
@@ -102,7 +95,19 @@ func (r *resolver) path(key, value string) string {
 		r.failf(key, "it must be the path of a file, not a URL")
 		return ""
 	}
-	return filepath.Join(filepath.Dir(r.file.path), value)
+	return r.file.beside(value)
+}
+
+func (f *File) beside(names ...string) string {
+	return filepath.Join(filepath.Dir(f.path), filepath.Join(names...))
+}
+
+// absolute leaves a path as it is if it is empty, or there is no working folder.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil && path != "" {
+		return full
+	}
+	return path
 }
 
 func (r *resolver) store() string { return r.path("store", cmp.Or(r.file.Store, "gavel.db")) }

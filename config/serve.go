@@ -20,6 +20,8 @@ func (f *File) Serve(ctx context.Context, log *slog.Logger, ready func(host *gav
 	r := f.resolver()
 	address, path := r.listen(), r.store()
 	cfg, err := f.Host(log)
+	unused := cfg
+	defer func() { err = errors.Join(err, Close(unused)) }()
 	if err := errors.Join(r.err(), err); err != nil {
 		return err
 	}
@@ -49,6 +51,7 @@ func (f *File) Serve(ctx context.Context, log *slog.Logger, ready func(host *gav
 	}
 	defer os.Remove(path + urlSuffix)
 	ready(host, url)
+	unused = gavel.Config{}
 	return host.Run(ctx)
 }
 
@@ -59,6 +62,8 @@ func (f *File) Trial(ctx context.Context, log *slog.Logger, use func(*gavel.Host
 	if err != nil {
 		return err
 	}
+	unused := cfg
+	defer func() { err = errors.Join(err, Close(unused)) }()
 	for i := range cfg.Agents {
 		cfg.Agents[i].Channels = nil
 	}
@@ -75,6 +80,7 @@ func (f *File) Trial(ctx context.Context, log *slog.Logger, use func(*gavel.Host
 	if err != nil {
 		return f.errorf("", "%w", err)
 	}
+	unused = gavel.Config{}
 	ctx, stop := context.WithCancel(ctx)
 	ran := make(chan error, 1)
 	go func() { ran <- host.Run(ctx) }()

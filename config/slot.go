@@ -46,10 +46,18 @@ func (s slot) holdsTables() bool {
 	return s.t.Kind() == reflect.Slice && s.t.Elem().Kind() == reflect.Struct
 }
 
+// taking makes a slot that holds either text or a list into a list's, if it is given one.
+func (s slot) taking(given unstable.Kind) slot {
+	if s.t.Kind() == reflect.Interface && given == unstable.Array {
+		s.t = reflect.TypeFor[[]string]()
+	}
+	return s
+}
+
 // kind is the TOML that the slot takes. Any table counts as an inline one.
 func (s slot) kind() unstable.Kind {
 	switch s.t.Kind() {
-	case reflect.String:
+	case reflect.String, reflect.Interface:
 		return unstable.String
 	case reflect.Bool:
 		return unstable.Bool
@@ -63,6 +71,8 @@ func (s slot) kind() unstable.Kind {
 
 func (s slot) describe() string {
 	switch kind := s.kind(); {
+	case s.t.Kind() == reflect.Interface:
+		return `a preset's name in "quotes", or a command such as ["agent", "--acp"]`
 	case kind == unstable.String:
 		return `text in "quotes"`
 	case kind == unstable.Bool:
@@ -73,6 +83,10 @@ func (s slot) describe() string {
 		return "a list of tables, each headed [[" + s.key + "]]"
 	case kind == unstable.Array:
 		return `a list such as ["a", "b"]`
+	case s.t == reflect.TypeFor[MCPServer](), s.t == reflect.TypeFor[map[string]MCPServer]():
+		return "under a heading with a name of your choice, as in [agents.NAME.mcp.SERVER]"
+	case s.t == reflect.TypeFor[map[string]string]():
+		return `a table such as { NAME = "value" }`
 	case s.t == reflect.TypeFor[Judge]():
 		return "a table headed [" + s.key + "], or left out for no judge"
 	case s.t == reflect.TypeFor[Agent](), s.t == reflect.TypeFor[Model](), s.key == "agents", s.key == "models":

@@ -29,7 +29,7 @@ var askStatuses = map[record.State]exitStatus{
 }
 
 type askCommand struct {
-	modelFlags
+	agentFlags
 	jsonFlag
 	Agent string   `short:"a" placeholder:"NAME" help:"The agent, if there are several."`
 	Text  []string `arg:"" help:"The question, or - to read it from standard input."`
@@ -68,10 +68,13 @@ func (c *askCommand) Run(ctx context.Context, in *invocation) error {
 
 // ask puts the question to the running host or, if there is none, to one of its own.
 func (c *askCommand) ask(ctx context.Context, in *invocation, text string) (answer record.Answer, err error) {
-	if c.modelFlags == (modelFlags{}) {
+	if c.agentFlags == (agentFlags{}) {
 		client, err := in.client()
 		if err == nil {
-			answer, err = client.Ask(ctx, c.Agent, text)
+			answer, err = askWatching(ctx, client, c.Agent, text, func(a record.Approval) {
+				fmt.Fprintln(in.stderr, a.Agent, "is waiting:")
+				printApproval(in.stderr, a, howToAnswer(a))
+			})
 		}
 		if !errors.Is(err, api.ErrNotRunning) {
 			return answer, err
@@ -84,7 +87,12 @@ func (c *askCommand) ask(ctx context.Context, in *invocation, text string) (answ
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	err = file.Trial(ctx, slog.New(slog.DiscardHandler), func(host *gavel.Host) (err error) {
-		answer, err = host.Ask(ctx, c.Agent, text)
+		answer, err = askWatching(ctx, host, c.Agent, text, func(a record.Approval) {
+			if host.Answer(ctx, a.Agent, record.Response{ID: a.ID, Decline: true}) == nil {
+				fmt.Fprintln(in.stderr, a.Agent, "was told no:")
+				printApproval(in.stderr, a, "declined, since no one can answer without `gavel run`")
+			}
+		})
 		return err
 	})
 	return answer, err

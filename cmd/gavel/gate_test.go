@@ -4,7 +4,7 @@ import "testing"
 
 func TestGateCheckPassesOnlyValidFile(t *testing.T) {
 	t.Parallel()
-	p := project{t, t.TempDir()}
+	p := project{t: t, dir: t.TempDir()}
 	check := func(rules string) result {
 		p.write("gate.json", rules)
 		return p.gavel("gate", "check", p.path("gate.json"))

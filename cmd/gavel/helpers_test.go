@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/cookiejar"
 	"os"
@@ -26,6 +27,12 @@ const (
 func TestMain(m *testing.M) {
 	if os.Getenv(asGavel) != "" {
 		main()
+	}
+	if len(os.Args) > 1 && children[os.Args[1]] != nil {
+		if err := children[os.Args[1]](); err != nil {
+			log.Fatal(err)
+		}
+		os.Exit(0)
 	}
 	for _, name := range []string{"GAVEL_CONFIG", "GAVEL_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"} {
 		os.Unsetenv(name)
@@ -55,12 +62,14 @@ func receive[T any](t *testing.T, what string, c <-chan T) T {
 type project struct {
 	t   *testing.T
 	dir string
+	// env is added to the few variables that its host has.
+	env []string
 }
 
 // newProject has one agent, ada, on the model. More of her table can follow.
 func newProject(t *testing.T, model *standIn, more string) project {
 	t.Helper()
-	p := project{t, t.TempDir()}
+	p := project{t: t, dir: t.TempDir()}
 	p.write("gavel.toml", fmt.Sprintf(`listen = "127.0.0.1:0"
 		models.main = { provider = "openai", name = "m", base_url = %q, api_key = "${MODEL_KEY}" }
 		[agents.ada]

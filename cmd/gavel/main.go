@@ -23,7 +23,10 @@ type commands struct {
 	Run     runCommand     `cmd:"" help:"Run the agents. With no config, run the guide."`
 	Ask     askCommand     `cmd:"" help:"Give an agent one judged turn. The exit status tells the outcome."`
 	Why     whyCommand     `cmd:"" help:"Tell the story of a message, or show what the judge read."`
-	Status  statusCommand  `cmd:"" help:"Show queues, holds, rules, failures, connections and spending."`
+	Status  statusCommand  `cmd:"" help:"Show queues, approvals, holds, rules, failures, connections and spending."`
+	Approve approveCommand `cmd:"" help:"Approve what an agent is waiting to do."`
+	Decline declineCommand `cmd:"" help:"Decline an approval or a question."`
+	Answer  answerCommand  `cmd:"" help:"Answer an agent's question."`
 	Pause   pauseCommand   `cmd:"" help:"Hold agents or a room. Messages are kept."`
 	Resume  resumeCommand  `cmd:"" help:"End a pause."`
 	Release releaseCommand `cmd:"" help:"End any hold, such as a stated wait, a spent budget or a sleep."`
@@ -31,6 +34,7 @@ type commands struct {
 	Forget  forgetCommand  `cmd:"" help:"Remove messages from the store and all later prompts. It cannot be undone."`
 	Gate    gateCommand    `cmd:"" help:"Check and show gate rules."`
 	Console consoleCommand `cmd:"" help:"Print a link that signs a browser in."`
+	Bridge  bridgeCommand  `cmd:"" name:"mcp-bridge" hidden:"" help:"Serve a turn's tools over standard input and output."`
 }
 
 type globals struct {
@@ -66,7 +70,7 @@ func run(ctx context.Context, args []string, in *invocation) int {
 	helped := false
 	parser := kong.Must(&cli, kong.Name("gavel"), kong.Writers(in.stdout, in.stderr),
 		kong.Description("Gavel sits between group chats and AI agents."), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Exit(func(int) { helped = true }))
+		kong.Vars{"presets": presetNames()}, kong.BindTo(ctx, (*context.Context)(nil)), kong.Exit(func(int) { helped = true }))
 	command, err := parser.Parse(args)
 	if helped {
 		return 0
@@ -109,13 +113,16 @@ func (in *invocation) file() (*config.File, error) {
 	return file, err
 }
 
-// client reaches the host that the config describes.
+// client reaches the host that the config describes or, with none named, this folder's `gavel run --acp`.
 func (in *invocation) client() (api.Client, error) {
 	file, err := in.file()
 	if err != nil {
 		return api.Client{}, err
 	}
 	url, token, err := file.Locate()
+	if aside, none := storeAside(); err == nil && url == "" && in.Config == "" && none == nil {
+		url, token, err = (&config.File{Store: verbatim(aside)}).Locate()
+	}
 	if err == nil && url == "" {
 		err = fmt.Errorf("%w on this store", api.ErrNotRunning)
 	}

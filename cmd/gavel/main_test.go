@@ -26,6 +26,10 @@ func TestUsage(t *testing.T) {
 		{[]string{"run", "--model", "openai/gpt"}, 1, "there is no key: set OPENAI_API_KEY"},
 		{[]string{"run", "--model", "openai/gpt", "-c", "a.toml"}, 1, "pass one or the other"},
 		{[]string{"run", "--base-url", "http://127.0.0.1"}, 1, "--base-url needs --model"},
+		{[]string{"run", "--acp", "claude", "--model", "openai/gpt"}, 1, "--model and --acp each make the agent"},
+		{[]string{"run", "--acp", "claude", "-c", "a.toml"}, 1, "stand in for a config file"},
+		{[]string{"run", "--acp", "agent 'open"}, 1, "--acp needs a command, with all of its quotes closed"},
+		{[]string{"mcp-bridge"}, 1, "GAVEL_TOOLS_URL and GAVEL_TOOLS_TOKEN must be set"},
 		{[]string{"status"}, 1, "gavel: no Gavel is running on this store: start it with `gavel run`, or name its config with --config\n"},
 	} {
 		gavelWith(t, "", tt.args...).wantParts(tt.status, tt.says)
@@ -33,7 +37,7 @@ func TestUsage(t *testing.T) {
 }
 
 func TestConfigIsFoundByVariable(t *testing.T) {
-	p := project{t, t.TempDir()}
+	p := project{t: t, dir: t.TempDir()}
 	p.write("other.toml", `stor = "a.db"`)
 	t.Setenv("GAVEL_CONFIG", p.path("other.toml"))
 	gavelWith(t, "", "run").wantParts(1, `other.toml:1: stor: unknown key: did you mean "store"?`)

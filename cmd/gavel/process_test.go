@@ -26,7 +26,7 @@ func (p project) start(args ...string) *process {
 	must(p.t, err)
 	child := &process{p, exec.Command(self, append([]string{"run", "--log-level=debug"}, args...)...), newTranscript()}
 	child.cmd.Dir, child.cmd.Stdout, child.cmd.Stderr = p.dir, child.output, child.output
-	child.cmd.Env = []string{asGavel + "=1", "HOME=" + p.t.TempDir(), "MODEL_KEY=" + dummyKey}
+	child.cmd.Env = append([]string{asGavel + "=1", "HOME=" + p.t.TempDir(), "MODEL_KEY=" + dummyKey}, p.env...)
 	must(p.t, child.cmd.Start())
 	p.t.Cleanup(func() {
 		if child.kill(); p.t.Failed() {

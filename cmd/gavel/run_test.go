@@ -6,7 +6,7 @@ import (
 )
 
 func TestWithNoConfigGuideAnswersAndLinkOpensPage(t *testing.T) {
-	p := project{t, t.TempDir()}
+	p := project{t: t, dir: t.TempDir()}
 	host := p.start("--listen", "127.0.0.1:0")
 	wantPage(t, host.await(`http://\S+/signin\S+`))
 

@@ -52,6 +52,12 @@ func printAgent(w io.Writer, a record.AgentStatus) {
 	for _, c := range a.Channels {
 		row(w, "channel", "%s: %s, since %s", c.Name, cmp.Or(c.Problem, "connected"), localTime(c.Since))
 	}
+	for _, problem := range a.Problems {
+		row(w, "problem", "%s", problem)
+	}
+	for _, approval := range a.Approvals {
+		printApproval(w, approval, howToAnswer(approval))
+	}
 	for _, h := range a.Holds {
 		row(w, "hold", "%s on %s %s until %s: %s", h.Source, h.Scope, h.Target, timeOr(h.Until, "released"), h.Reason)
 	}

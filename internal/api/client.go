@@ -85,6 +85,20 @@ func (c Client) Forget(ctx context.Context, which record.Selection) (int, error)
 	return out.Forgotten, err
 }
 
+// Approvals returns what turns are waiting on.
+func (c Client) Approvals(ctx context.Context) ([]record.Approval, error) {
+	out, err := call[waiting](ctx, c, "/v1/approvals", nil)
+	return out.Approvals, err
+}
+
+// Answer responds to an approval or a question.
+func (c Client) Answer(ctx context.Context, agent string, r record.Response) error {
+	_, err := call[struct{}](ctx, c, "/v1/answer", answerRequest{
+		Agent: agent, ID: r.ID, Approve: !r.Decline && r.Text == "", Always: r.Always, Decline: r.Decline, Text: r.Text,
+	})
+	return err
+}
+
 // call posts the body or, if there is none, gets the path.
 func call[Out any](ctx context.Context, c Client, path string, body any) (out Out, err error) {
 	if path != askPath && path != forgetPath {

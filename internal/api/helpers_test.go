@@ -29,15 +29,20 @@ const (
 )
 
 // ada echoes, but fails her first turn on "fail" and takes five minutes over "slowly".
+// She asks for approval on "may I", and a question on "which".
 func ada() turn.Agent {
 	var failed sync.Once
-	return turn.AgentFunc(func(_ context.Context, t *turn.Turn) (string, error) {
+	return turn.AgentFunc(func(ctx context.Context, t *turn.Turn) (string, error) {
 		text := t.Messages[0].Text
 		answer := "you said: " + text
-		if strings.HasSuffix(text, "fail") {
+		switch {
+		case strings.HasSuffix(text, "fail"):
 			failed.Do(func() { answer = "" })
-		} else if text == "slowly" {
+		case text == "slowly":
 			time.Sleep(5 * time.Minute)
+		case text == "@ada may I", text == "@ada which":
+			told, err := t.Ask(ctx, turn.Question{Text: text, Approval: text == "@ada may I", Grant: "all"})
+			return fmt.Sprintf("given: %t %s.", told.Given, told.Text), err
 		}
 		return answer, nil
 	})

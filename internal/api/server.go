@@ -38,6 +38,8 @@ type Host interface {
 	Release(ctx context.Context, agent string, which record.HoldKey) (int, error)
 	Retry(ctx context.Context, agent, message string) ([]string, error)
 	Forget(ctx context.Context, which record.Selection) (int, error)
+	Approvals(ctx context.Context) ([]record.Approval, error)
+	Answer(ctx context.Context, agent string, response record.Response) error
 }
 
 // A Server is the handler of every route.
@@ -60,6 +62,8 @@ func New(host Host, token string) *Server {
 		"GET /v1/document":                       s.document,
 		"GET /v1/status":                         s.status,
 		"GET /v1/gate":                           s.rules,
+		"GET /v1/approvals":                      s.approvals,
+		"POST /v1/answer":                        s.answer,
 		"POST /v1/ask":                           s.ask,
 		"POST /v1/pause":                         s.pause,
 		"POST /v1/release":                       s.release,

@@ -12,6 +12,18 @@
 
 /** @typedef {{at: string, state?: string, text: string}} Step */
 
+/**
+ * @typedef {object} Approval
+ * @property {string} id
+ * @property {string} agent
+ * @property {string} channel
+ * @property {string} room
+ * @property {string} text
+ * @property {boolean} [question]
+ * @property {string} [grant]
+ * @property {string} until
+ */
+
 const pageSize = 1000;
 const maxShown = 500;
 const room = new URLSearchParams(location.search).get("room") || "general";
@@ -42,7 +54,7 @@ const call = async (path, body) => {
   const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) }).catch(() => {
     throw new Error("Gavel cannot be reached.");
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response.status === 204 ? null : response.json();
   if (response.status === 401) throw new Error("You are signed out. Run “gavel console” for a new link.");
   const refusal = await response.json().catch(() => ({})); // a proxy's is not JSON
   throw new Error(refusal.error ?? `Gavel cannot be reached (${response.status}).`);
@@ -130,6 +142,65 @@ const show = (messages) => {
   }
 };
 
+/**
+ * Spells out the characters that could hide or reorder a part of what is approved.
+ * @type {(text: string) => string}
+ */
+const unmasked = (text) => text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (c) => `\\u{${c.codePointAt(0)?.toString(16)}}`);
+
+/** @type {(approval: Approval) => HTMLElement} */
+const formOf = (approval) => {
+  const { id, agent, question, grant } = approval;
+  const problem = element("p", "trouble");
+  /** @type {(response: object) => Promise<void>} */
+  const respond = (response) =>
+    call("v1/answer", { agent, id, ...response }).then(refreshSoon, (error) => problem.replaceChildren(reason(error)));
+  /** @type {(label: string, response: object) => HTMLElement} */
+  const button = (label, response) => {
+    const node = element("button", "", label);
+    node.type = "button";
+    // The second click of a pair would land on whichever request took this one's place.
+    node.addEventListener("click", (event) => event.detail > 1 || respond(response));
+    return node;
+  };
+  const words = element("input", "");
+  words.required = true;
+  words.ariaLabel = "Answer";
+  const choices = question ? [words, element("button", "", "Answer")] : [button("Approve once", { approve: true })];
+  if (grant && !question) choices.push(button("Approve for the conversation", { approve: true, always: true }));
+  const form = element("form", question ? "question" : "approval",
+    element("span", "author", `${agent} ${question ? "has a question" : "needs approval"}`),
+    element("span", "meta", element("bdi", "", `${approval.channel}:${approval.room}`), ` · ${id} · until ${clock(approval.until)}`),
+    element("p", "text", question ? approval.text : unmasked(approval.text)),
+    problem,
+    element("div", "choices", ...choices, button("Decline", { decline: true })),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    respond({ text: words.value });
+  });
+  return form;
+};
+
+/** @type {Map<string, HTMLElement>} */
+const forms = new Map();
+
+/**
+ * Forms that are shown already are left alone, with whatever has been typed in them.
+ * @type {(approvals: Approval[]) => void}
+ */
+const showWaiting = (approvals) => {
+  const open = new Map(approvals.map((approval) => [`${approval.agent} ${approval.id}`, approval]));
+  for (const [key, form] of forms) {
+    if (open.has(key)) continue;
+    form.remove();
+    forms.delete(key);
+  }
+  for (const [key, approval] of open) {
+    if (!forms.has(key)) forms.set(key, byId("waiting").appendChild(formOf(approval)));
+  }
+};
+
 /** Reads again all that is shown, since any of it may have changed, and all that is newer. */
 const refresh = async () => {
   const [oldest = 1] = rows.keys();
@@ -140,7 +211,11 @@ const refresh = async () => {
     newest = newest.concat(messages).slice(-maxShown);
     more = messages.length === pageSize;
   }
-  keepingPlace(() => show(newest));
+  const { approvals } = await call("v1/approvals");
+  keepingPlace(() => {
+    show(newest);
+    showWaiting(approvals);
+  });
 };
 
 let refreshing = Promise.resolve();

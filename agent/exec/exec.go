@@ -106,6 +106,9 @@ func (a *Agent) Run(ctx context.Context, t *turn.Turn) (string, error) {
 		return "", failure("no-command", err)
 	}
 	text, err := a.converse(ctx, t, p, input)
+	if errors.Is(err, turn.ErrBusy) && seat.Acted() && !a.cfg.Idempotent {
+		return "", failure("agent-error", errors.New("it exited as busy after calling a tool that is not safe to repeat"))
+	}
 	return child.Redact(text, map[string]string{toolserver.TokenVariable: seat.Token}), err
 }
 

@@ -31,6 +31,9 @@ func (h *host) Transcript(context.Context, bool) (string, error) { return h.tran
 func (h *host) Accept(context.Context) error                     { h.accepted = true; return h.refusal }
 func (h *host) Alive()                                           { h.alive() }
 
+func (*host) Begin(context.Context, turn.Call) error                               { return nil }
+func (*host) End(context.Context, turn.Call, turn.Result, turn.Effect, bool) error { return nil }
+
 func newTurn(h *host) *turn.Turn {
 	return &turn.Turn{
 		ID: "t7", Attempt: 1, Agent: "ada", Seat: "irc:#ops", Instructions: "Be brief.", Host: h,
@@ -138,6 +141,26 @@ func TestAMissingCommandIsFoundOutBeforeTheTurnIsAccepted(t *testing.T) {
 	}
 	if _, err := exec.New(exec.Config{}); describe(err) != "the command is empty" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestBusyAfterAnActIsAFailureUnlessItIsSafeToRepeat(t *testing.T) {
+	for _, c := range []struct {
+		effect     turn.Effect
+		idempotent bool
+		want       string
+	}{
+		{turn.Observe, false, "busy busy"},
+		{turn.Act, true, "busy busy"},
+		{turn.Act, false, "permanent agent-error: it exited as busy after calling a tool that is not safe to repeat"},
+	} {
+		tape := agenttest.NewTape(t, []agenttest.Step{{Calls: []agenttest.Call{{Tool: "work", Arguments: "{}"}}}, {Busy: true}})
+		tn := newTurn(&host{alive: func() {}})
+		tn.Tools = []turn.Tool{turn.NewTool("work", "Work.", c.effect, func(context.Context, struct{}) (string, error) { return "", nil })}
+		_, err := newAgent(t, exec.Config{Command: standIn("play=" + string(tape)), Idempotent: c.idempotent}).Run(t.Context(), tn)
+		if describe(err) != c.want {
+			t.Errorf("got %v, want %s", err, c.want)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -66,6 +67,9 @@ func (s *Source) failed(ctx context.Context, conn *connection, tool string, err 
 	}
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code != codeRejected {
 		return errors.New(cut(s.cfg.redact(refusal.Message)))
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, sdk.ErrConnectionClosed) {
+		conn.close() // which waits for a child's last words
 	}
 	conn.doubts.Add(1) // so that the next use finds out whether the server is still there
 	_ = s.note(fmt.Errorf("calling %s: %w", tool, conn.explain(err)))

@@ -23,7 +23,7 @@ var acts = map[string]func(argument string, rest []string){
 	"flood": func(string, []string) { fmt.Fprint(os.Stderr, strings.Repeat("é", 1<<20)) },
 	"cat":   func(string, []string) { _, _ = io.Copy(os.Stdout, os.Stdin) },
 	"env":   func(string, []string) { fmt.Print(strings.Join(os.Environ(), "\n")) },
-	"fail":  func(string, []string) { os.Exit(3) },
+	"fail":  func(string, []string) { syscall.Exit(3) },
 	"deaf":  func(string, []string) { signal.Ignore(syscall.SIGTERM) },
 	"stay": func(address string, _ []string) { // until it is killed, or the test hangs up
 		if conn, err := net.Dial("tcp", address); err == nil {

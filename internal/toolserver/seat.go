@@ -17,6 +17,7 @@ type Seat struct {
 	server  *Server
 	key     seatKey
 	reached atomic.Bool
+	acted   atomic.Bool
 
 	mu       sync.Mutex
 	tools    []turn.Tool
@@ -58,6 +59,9 @@ func (s *Seat) Attach(ctx context.Context, t *turn.Turn) (detach func()) {
 // Reached reports whether anything has ever presented the seat's token.
 func (s *Seat) Reached() bool { return s.reached.Load() }
 
+// Acted reports whether a tool that is not read-only has ever been called.
+func (s *Seat) Acted() bool { return s.acted.Load() }
+
 // Release revokes the token and forgets the seat.
 func (s *Seat) Release() { s.server.release(s) }
 
@@ -88,8 +92,15 @@ func (s *Seat) call(caller context.Context, call turn.Call) turn.Result {
 		return turn.Result{Text: "Error: no turn is in progress. These tools work only while you are answering a message."}
 	}
 
+	tool := turn.Tool{Effect: turn.Observe} // if there is none, nothing runs
+	if i := slices.IndexFunc(a.turn.Tools, func(t turn.Tool) bool { return t.Name == call.Name }); i >= 0 {
+		tool = a.turn.Tools[i]
+	}
+	if tool.Effect != turn.Observe {
+		s.acted.Store(true)
+	}
 	ctx := a.ctx
-	if slices.ContainsFunc(a.turn.Tools, func(t turn.Tool) bool { return t.Name == call.Name && t.NeedsApproval }) {
+	if tool.NeedsApproval {
 		var done func()
 		ctx, done = withdrawable(ctx, caller, a.detached)
 		defer done()

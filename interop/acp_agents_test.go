@@ -56,8 +56,8 @@ var acpAgents = []acpAgent{
 		preset: "gemini", key: "GEMINI_API_KEY", prefix: "mcp_gavel_", shell: shellNamed("run_shell_command"), grant: "run_shell_command",
 		arguments: []string{"-m", "gemini-2.5-flash"},
 		env:       map[string]string{"GOOGLE_GEMINI_BASE_URL": "MODEL"},
-		files: map[string]string{".gemini/settings.json": `{"privacy": {"usageStatisticsEnabled": false},
-			"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}`},
+		files: map[string]string{".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}},
+			"privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}`},
 	},
 	{
 		preset: "opencode", prefix: "gavel_", shell: shellNamed("bash"), grant: "bash",

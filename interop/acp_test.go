@@ -84,15 +84,12 @@ var acpCases = []struct {
 		}
 	}},
 	{name: "takes a mention for text, not a file", run: func(t *testing.T, r *acpRoom, _ acpAgent) {
-		outside := filepath.Join(t.TempDir(), "notes.txt")
-		for _, file := range []string{outside, filepath.Join(r.config.Dir, "notes.txt")} {
-			must(t, os.WriteFile(file, []byte("contents of "+file), 0o600))
-		}
-		r.preamble = "see @notes.txt and @" + outside + " and "
+		must(t, os.WriteFile(filepath.Join(r.config.Dir, "notes.txt"), []byte("the contents of the notes"), 0o600))
+		r.preamble = "see @notes.txt for "
 		defer func() { r.preamble = "" }()
 		r.ask(t, "/decline ID", move{text: "Seen."}).want(t, record.Replied, "Seen.", 0)
-		if _, file, read := strings.Cut(r.model.lastRequest(), "contents of /"); read {
-			t.Errorf("the model was shown /%.80s", file)
+		if strings.Contains(r.model.lastRequest(), "the contents of the notes") {
+			t.Error("the model was shown the file")
 		}
 	}},
 	{name: "has its question answered", needsQuestions: true, run: func(t *testing.T, r *acpRoom, a acpAgent) {

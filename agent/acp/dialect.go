@@ -1,9 +1,15 @@
 package acp
 
-import "strings"
+import (
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+)
 
 // A dialect is how one agent departs from what the protocol would have it do.
 type dialect struct {
+	// meta goes with each request that opens a session.
+	meta sdk.Meta
 	// nameInID says that a call's id is its tool's name, "__" and more.
 	nameInID bool
 	// nameInTitle says that every call is announced under its tool's name.
@@ -18,6 +24,9 @@ type dialect struct {
 
 // dialects are by the name that an agent gives itself.
 var dialects = map[string]dialect{
+	// Or it reads any file that a message mentions as @path, and asks no one.
+	"@agentclientprotocol/claude-agent-acp": {meta: sdk.Meta{"claudeCode": []byte(`{"options":{"verbatimPrompts":true}}`)}},
+
 	"gemini-cli": {nameInID: true, notices: []string{"[MODE_UPDATE] "}},
 	"OpenCode":   {nameInTitle: true},
 	"Copilot": {

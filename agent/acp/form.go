@@ -52,7 +52,7 @@ func (e *exchange) elicit(ctx context.Context, f form) (formResponse, error) {
 	}
 	filled := formResponse{Action: "accept", Content: map[string]any{}}
 	if len(fields) == 0 { // so it asks for consent
-		if answer, err := e.turn.Ask(ctx, turn.Question{Text: e.session.excerpt(f.Message, maxQuestionBytes), Approval: true}); err != nil || !answer.Given {
+		if answer, err := e.turn.Ask(ctx, turn.Question{Text: e.session.redact(f.Message), Approval: true}); err != nil || !answer.Given {
 			return declinedForm, err
 		}
 	}
@@ -75,7 +75,7 @@ func (e *exchange) fill(ctx context.Context, f form, name, other string, content
 	if len(f.RequestedSchema.Properties) > 1 && other == "" && field.Description == "" {
 		field.Title = cmp.Or(field.Title, name)
 	}
-	question := e.session.excerpt(field.question(f.Message), maxQuestionBytes)
+	question := e.session.redact(field.question(f.Message))
 	for try := range maxTries {
 		text := question
 		if try > 0 {

@@ -1,6 +1,7 @@
 package acp_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/gavel/gavel"
@@ -22,7 +23,15 @@ func TestConforms(t *testing.T) {
 
 // BenchmarkWarmTurn times a message from its arrival to its stored reply, with an agent that answers at once.
 func BenchmarkWarmTurn(b *testing.B) {
-	driver := newAgent(b, acp.Config{Env: env{"ON_session_prompt": "say It is up.\n" + stopped("end_turn")}})
+	b.Run("over ACP", func(b *testing.B) {
+		benchmarkTurns(b, newAgent(b, acp.Config{Env: env{"ON_session_prompt": "say It is up.\n" + stopped("end_turn")}}))
+	})
+	b.Run("in process", func(b *testing.B) {
+		benchmarkTurns(b, turn.AgentFunc(func(context.Context, *turn.Turn) (string, error) { return "It is up.", nil }))
+	})
+}
+
+func benchmarkTurns(b *testing.B, driver turn.Agent) {
 	host := agenttest.Start(b, gavel.Agent{Name: "ada", Driver: driver, Operators: []string{"local:kim"}})
 	ask := func() {
 		stored, err := host.Post(b.Context(), "lobby", chat.Message{Author: chat.Author{ID: "kim"}, Text: "@ada is it up?"})

@@ -10,9 +10,6 @@ import (
 	"github.com/gavel/gavel/turn"
 )
 
-// maxQuestionBytes bounds what a question shows of the agent's words.
-const maxQuestionBytes = 3000
-
 // permit answers a request for permission. It never picks an "always" option,
 // which would outlast the conversation's grant.
 func (e *exchange) permit(ctx context.Context, req sdk.RequestPermissionRequest) (sdk.RequestPermissionResponse, error) {
@@ -26,7 +23,7 @@ func (e *exchange) permit(ctx context.Context, req sdk.RequestPermissionRequest)
 	allow := option(req.Options, sdk.PermissionOptionKindAllowOnce)
 	answer := turn.Answer{Given: ours && allow.Selected != nil, Text: "That tool is not available here."}
 	if !ours && allow.Selected != nil && e.turn.Permits(name) {
-		question := turn.Question{Text: e.session.excerpt(asked.describe(name), maxQuestionBytes), Approval: true}
+		question := turn.Question{Text: e.session.redact(asked.describe(name)), Approval: true}
 		if name != string(sdk.ToolKindOther) { // which could be anything
 			question.Grant = name
 		}

@@ -116,13 +116,6 @@ func TestAnApprovalShowsNoSecret(t *testing.T) {
 	equal(t, r.did, []string{"approve [Bash] Bash login $KEY"})
 }
 
-func TestALongCommandSaysThatItIsNotAllShown(t *testing.T) {
-	r := newRig(t, acp.Config{})
-	r.answerWith("")
-	r.run(permission(`"name":"Bash","title":"` + strings.Repeat("x", 5000) + `"`))
-	contains(t, r.did[0], "x… (2005 more bytes not shown)")
-}
-
 func TestAQuestionThatCannotBePutEndsTheTurn(t *testing.T) {
 	r := newRig(t, acp.Config{})
 	r.answer = func(context.Context, turn.Question) (turn.Answer, error) { return turn.Answer{}, turn.ErrOver }

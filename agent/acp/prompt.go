@@ -27,9 +27,9 @@ func (s *session) prompt(ctx context.Context, t *turn.Turn) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// The digest shows whether the session has seen these instructions.
+	// The digest shows whether the instructions have changed. An agent may keep its first system prompt.
 	memory := fmt.Sprintf("%.8x %s", sha256.Sum256([]byte(t.Instructions)), s.id)
-	if !s.takesSystemPrompt && t.Instructions != "" && (s.fresh || memory != s.remembered) {
+	if t.Instructions != "" && (s.fresh && !s.takesSystemPrompt || !s.fresh && memory != s.remembered) {
 		text = t.Instructions + "\n\n" + text
 	}
 	if memory != s.remembered {

@@ -90,7 +90,7 @@ func (s *session) begin(t *turn.Turn, dir string, resume bool) error {
 	if err != nil {
 		return err
 	}
-	params := sdk.NewSessionRequest{Cwd: dir, McpServers: s.servers(agent.McpCapabilities)}
+	params := sdk.NewSessionRequest{Meta: s.dialect.meta, Cwd: dir, McpServers: s.servers(agent.McpCapabilities)}
 	if s.takesSystemPrompt = agent.SessionCapabilities.SystemPrompt != nil; s.takesSystemPrompt && t.Instructions != "" {
 		params.SystemPrompt = &sdk.SystemPrompt{Mode: sdk.SystemPromptModeAppend, Content: []sdk.ContentBlock{sdk.TextBlock(t.Instructions)}}
 	}
@@ -162,7 +162,7 @@ func (s *session) resume(agent sdk.AgentCapabilities, params sdk.NewSessionReque
 		return nil
 	}
 	_, err := request[json.RawMessage](s, method, sdk.LoadSessionRequest{ // both methods take these
-		SessionId: sdk.SessionId(id), Cwd: params.Cwd, McpServers: params.McpServers, SystemPrompt: params.SystemPrompt,
+		SessionId: sdk.SessionId(id), Meta: params.Meta, Cwd: params.Cwd, McpServers: params.McpServers, SystemPrompt: params.SystemPrompt,
 	})
 	switch {
 	case err == nil:

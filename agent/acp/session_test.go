@@ -37,10 +37,22 @@ func TestInstructionsAreTheSystemPromptWhereTheAgentTakesOne(t *testing.T) {
 	r.run("one")
 	r.restart()
 	r.run("two")
-	equal(t, r.methods(), "initialize new prompt initialize resume prompt")
-	equal(t, r.prompts(), []string{"one", "two"})
+	r.instructions = "Be kind."
+	r.run("three")
+	equal(t, r.methods(), "initialize new prompt initialize resume prompt prompt")
+	equal(t, r.prompts(), []string{"one", "two", "Be kind.\n\nthree"})
 	for _, method := range []string{"session/new", "session/resume"} {
 		contains(t, r.params(method)[0], `"systemPrompt":{"content":[{"text":"Be brief.","type":"text"}],"mode":"append"}`)
+	}
+}
+
+func TestClaudeIsToldToTakePromptsAsText(t *testing.T) {
+	r := newRig(t, acp.Config{Env: env{"NAME": "@agentclientprotocol/claude-agent-acp"}})
+	r.run()
+	r.restart()
+	r.run()
+	for _, method := range []string{"session/new", "session/load"} {
+		contains(t, r.params(method)[0], `"_meta":{"claudeCode":{"options":{"verbatimPrompts":true}}}`)
 	}
 }
 

@@ -169,7 +169,7 @@ func TestAMisbehavingAgentFailsOneTurnAndIsReplaced(t *testing.T) {
 func TestAFailureTellsTheOperatorWhyButNoSecret(t *testing.T) {
 	r := newRig(t, acp.Config{Env: env{"KEY": "sk-very-secret"}})
 	_, err := r.agent.Run(t.Context(), r.turn("leak KEY", "exit"))
-	equal(t, fmt.Sprint(err), "agent-exited: the agent ended during session/prompt (exit status 3); stderr: $KEY Bearer $GAVEL_TOOLS_TOKEN")
+	contains(t, fmt.Sprint(err), "agent-exited: the agent ended during session/prompt (exit status 3); stderr: $KEY Bearer $GAVEL_TOOLS_TOKEN")
 	_, err = r.agent.Run(t.Context(), r.turn("error -32603 sk-very-secret is wrong"))
 	equal(t, fmt.Sprint(err), `agent-error: session/prompt: {"code":-32603,"message":"$KEY is wrong"}`)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -208,5 +209,46 @@ func TestADetachedTurnFreesItsPlaceAndItsClockStands(t *testing.T) {
 		r.wantState("n1", record.Running)
 		pass(time.Second)
 		r.wantState("n1", record.Failed)
+	})
+}
+
+func TestTwoRequestsUnderOneIDAreAnsweredApart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var approved list[string]
+		r := start(t, ada(func(ctx context.Context, t *turn.Turn) (string, error) {
+			var asking sync.WaitGroup
+			for _, command := range []string{"ls", "rm -rf"} {
+				asking.Go(func() {
+					if answer, _ := t.Ask(ctx, turn.Question{ID: "same", Text: command, Approval: true}); answer.Given {
+						approved.add(command)
+					}
+				})
+			}
+			asking.Wait()
+			return "", nil
+		}))
+		r.say("m1", "@ada tidy up")
+		shown := r.status().Approvals[0]
+		check(t, r.Answer(t.Context(), "", record.Response{ID: shown.ID}))
+		equal(t, len(r.approvals()), 1)
+		equal(t, approved.all(), []string{shown.Text})
+	})
+}
+
+func TestAQuestionIsWithdrawnWhenTheAgentStopsWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, ada(func(ctx context.Context, t *turn.Turn) (string, error) {
+			impatient, cancel := context.WithTimeout(ctx, time.Minute)
+			defer cancel()
+			if _, err := t.Ask(impatient, turn.Question{Text: "Sure?"}); err == nil {
+				return "answered", nil
+			}
+			return hang(ctx, t)
+		}))
+		r.say("m1", "@ada hello")
+		pass(time.Minute)
+		equal(t, r.approvals(), nil)
+		pass(10 * time.Minute)
+		r.wantState("m1", record.Failed)
 	})
 }

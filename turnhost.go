@@ -110,10 +110,12 @@ func (at *attempt) answer(answer floor.Answer) {
 }
 
 func (at *attempt) Ask(ctx context.Context, q turn.Question) (turn.Answer, error) {
-	q.ID, q.Text, q.Grant = "ask-"+at.host.clean(q.ID), at.host.clean(q.Text), at.host.clean(q.Grant)
-	answer, err := at.await(ctx, q.ID, floor.Asks{Attempt: at.id, Question: q})
+	q.Text, q.Grant = at.host.clean(q.Text), at.host.clean(q.Grant)
+	asks := floor.Asks{Attempt: at.id, Question: q}
+	key := asks.Key()
+	answer, err := at.await(ctx, key, asks)
 	if err != nil && !errors.Is(err, turn.ErrOver) {
-		_ = at.tell(floor.Withdraws{Attempt: at.id, Question: q.ID}) // if this fails, the attempt is over
+		_ = at.tell(floor.Withdraws{Attempt: at.id, Question: key}) // if this fails, the attempt is over
 	}
 	return answer.Given, err
 }

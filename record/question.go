@@ -25,7 +25,7 @@ type Approval struct {
 // A Question is an [Approval] as its turn keeps it.
 type Question struct {
 	Approval
-	// Key is the turn's own id for it.
+	// Key is how the turn knows it when it is asked again.
 	Key string `json:"key"`
 	// Answer is nil while it is open.
 	Answer *turn.Answer `json:"answer,omitempty"`
@@ -34,7 +34,8 @@ type Question struct {
 // A Response is a person's answer to an [Approval].
 type Response struct {
 	ID string `json:"id"`
-	// Decline refuses it. Otherwise it is approved or, if it is a question, answered with Text.
+	// Decline refuses it. Otherwise a question is answered with Text, and a request
+	// for approval, which takes no Text, is approved.
 	Decline bool   `json:"decline,omitempty"`
 	Text    string `json:"text,omitempty"`
 	// Always approves its Grant for the rest of the conversation.
@@ -45,7 +46,7 @@ type Response struct {
 type Session struct {
 	// ID is the driver's.
 	ID string `json:"id,omitempty"`
-	// Told is the newest message that it has been handed.
+	// Told is the newest message that it is known to have had.
 	Told int64 `json:"told,omitempty"`
 	// Forgettings is how often the room had had messages forgotten when it began.
 	Forgettings int64 `json:"forgettings,omitempty"`

@@ -54,6 +54,7 @@ func (in Arrived) apply(f *Floor) {
 		f.do(Join{m.Conversation})
 		return
 	case f.outsider(s, w, m):
+		f.out.Bar = m.Has(chat.TagDM) && stranger && !m.ListedIn(f.cfg.ContextFrom)
 		return
 	case m.Has(chat.TagDM) && stranger:
 		f.moveOne(w, record.Deferred, "a direct message from someone who is not in allow or operators")

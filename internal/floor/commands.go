@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
 )
 
@@ -77,7 +78,17 @@ func (f *Floor) statusText(s *seat) string {
 }
 
 // mayControl reports whether the author is an operator or asked for the latest turn.
-func (s *seat) mayControl(w *wake) bool { return w.Exempt || slices.Contains(s.Askers, w.Author.ID) }
+func (s *seat) mayControl(w *wake) bool {
+	return w.Exempt || slices.Contains(s.Askers, askerID(w.Author))
+}
+
+// askerID keeps a guest apart from an account that has the same id.
+func askerID(a chat.Author) string {
+	if a.Guest {
+		return "~" + a.ID
+	}
+	return a.ID
+}
 
 // stop cancels the open turn or, if there is none, the author's waiting messages.
 func (f *Floor) stop(s *seat, by *wake) string {
@@ -95,7 +106,7 @@ func (f *Floor) stop(s *seat, by *wake) string {
 	}
 	answer := "There is nothing to stop."
 	theirs := func(w *wake) bool {
-		if by.Exempt || w.Author.ID == by.Author.ID {
+		if by.Exempt || askerID(w.Author) == askerID(by.Author) {
 			answer = "Stopped."
 			return true
 		}

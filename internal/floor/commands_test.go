@@ -48,7 +48,7 @@ func (r *rig) commands(line string) {
 func (r *rig) command(line string) {
 	verb, rest := cut(line)
 	kinds := []func(verb, rest string) bool{
-		r.chatCommand, r.agentCommand, r.judgeCommand, r.platformCommand, r.hostCommand, r.holdCommand, r.query,
+		r.chatCommand, r.agentCommand, r.questionCommand, r.judgeCommand, r.platformCommand, r.hostCommand, r.holdCommand, r.query,
 	}
 	if !slices.ContainsFunc(kinds, func(carryOut func(verb, rest string) bool) bool { return carryOut(verb, rest) }) {
 		r.t.Fatalf("unknown command %q", line)
@@ -81,6 +81,10 @@ func (r *rig) chatCommand(verb, rest string) bool {
 		m.ReplyAgent = agent
 	case "follow-up":
 		m.Tags = []string{chat.TagFollowUp}
+	case "member": // of the group "ops"
+		m.Tags = append(m.Tags, chat.TagMemberOf+"group:ops")
+	case "agent-says":
+		m.Kind, m.Agent, m.Author = chat.KindReply, author, chat.Author{ID: "agent:" + author, Bot: true}
 	case "backfill":
 		m.Backfill = true
 	case "notice", "invitation", "gap", "failure":
@@ -125,6 +129,10 @@ func (r *rig) agentCommand(verb, rest string) bool {
 		r.step(floor.Saved{Attempt: at, Progress: []byte("progress")})
 	case "alive":
 		r.step(floor.Alive{Attempt: at})
+	case "accept":
+		r.step(floor.Accept{Attempt: at})
+	case "remember": // SESSION
+		r.step(floor.Remember{Attempt: at, Session: first})
 	case "speak": // CALL TEXT
 		r.step(floor.Speak{Attempt: at, Call: first, Kind: chat.KindReply, Text: more})
 	case "report": // CALL TEXT
@@ -132,6 +140,35 @@ func (r *rig) agentCommand(verb, rest string) bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// questionCommand is "VERB ROOM ID …" from the room's latest attempt, or "console ID …".
+func (r *rig) questionCommand(verb, rest string) bool {
+	room, rest := cut(rest)
+	id, text := cut(rest)
+	asks := floor.Asks{Attempt: r.attempts[conversation(room)], Question: turn.Question{ID: id, Text: text}}
+	switch verb {
+	case "ask": // TEXT
+	case "request": // TEXT, which may be quoted as in Go
+		asks.Question.Approval = true
+		if unquoted, err := strconv.Unquote(text); err == nil {
+			asks.Question.Text = unquoted
+		}
+	case "request-tool": // NAME ARGUMENTS
+		asks.Question.Approval = true
+		asks.Question.Grant, _ = cut(text)
+	case "withdraw":
+		r.step(floor.Withdraws{Attempt: asks.Attempt, Question: r.keys[id]})
+		return true
+	case "console": // approve|always|decline|answer [TEXT]
+		r.step(floor.Responded{ID: room, Always: id == "always", Decline: id == "decline", Text: text})
+		return true
+	default:
+		return false
+	}
+	r.keys[id], r.questions[asks.Key()] = asks.Key(), asks.Question
+	r.step(asks)
 	return true
 }
 
@@ -297,6 +334,8 @@ func (r *rig) query(verb, rest string) bool {
 	switch {
 	case verb == "status":
 		r.out.status(status)
+	case verb == "approvals":
+		r.out.approvals(status.Approvals)
 	case verb == "coming":
 		r.out.coming(status.Coming)
 	case verb == "rule" && rule < 0: // NAME

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gavel/gavel/gate"
 	"github.com/gavel/gavel/internal/floor"
+	"github.com/gavel/gavel/turn"
 )
 
 // judgeRules have all but mentions judged after a second. The rule "alerts" comes
@@ -44,7 +45,12 @@ func (r *rig) configure(key, value string) {
 	case "turn_bytes":
 		r.cfg.TurnBytes = int(r.number(value))
 	case "allow":
-		r.cfg.Allow = []string{value}
+		r.cfg.Allow = strings.Fields(value)
+	case "context_from":
+		r.cfg.ContextFrom = strings.Fields(value)
+	case "outside": // [idempotent] [commands] [serial]
+		has := func(trait string) bool { return strings.Contains(value, trait) }
+		r.cfg.Outside = &turn.Traits{Idempotent: has("idempotent"), Commands: has("commands"), Serial: has("serial")}
 	case "model":
 		r.cfg.Model = value
 	case "fallbacks":

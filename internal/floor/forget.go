@@ -50,9 +50,10 @@ func (f *Floor) forgetWakes(s *seat, gone func(*wake) bool) {
 	running := s.running()
 	if running {
 		f.cancel(s)
+		f.unstage(s)
 	}
 	switch {
-	case s.Turn == nil, f.sweepTurn(s, record.Withdrawn, why, gone), f.withdrawDeleted(s):
+	case s.Turn == nil, f.sweepTurn(s, record.Withdrawn, why, gone), f.rewind(s):
 	case !untouched(s.Turn):
 		f.finish(s, "", &failure{codeInterrupted, "messages that the turn may have seen were forgotten"})
 	case running:

@@ -107,7 +107,7 @@ type Asks struct {
 	Question turn.Question
 }
 
-// Withdraws says that an attempt no longer waits on the question with this id of its own.
+// Withdraws says that an attempt no longer waits on the question with this [Asks.Key].
 type Withdraws struct {
 	Attempt
 	Question string

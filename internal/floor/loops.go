@@ -116,7 +116,7 @@ func (s *seat) countBots() {
 }
 
 func (f *Floor) chargeAuthors(wakes []*wake) {
-	for _, id := range authorsOf(wakes) {
+	for _, id := range authorsOf(wakes, func(a chat.Author) string { return a.ID }) {
 		c := f.counter(authorKey(id))
 		c.Recent = slices.DeleteFunc(c.Recent, func(r [2]int64) bool { return !f.withinHour(r[0]) })
 		if n := len(c.Recent); n == 0 || c.Recent[n-1][0] != f.minute() {

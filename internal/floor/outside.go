@@ -11,8 +11,13 @@ import (
 
 const (
 	longestBusyWait = time.Minute
+	// busyAlert is how many rejections in a row take an hour.
+	busyAlert = 66
 	// refusalMemory is how long someone who was told that they are not allowed is not told again.
 	refusalMemory = 30 * 24 * time.Hour
+
+	// noTurn is the turn of an agent's post on which no outcome rests.
+	noTurn = "none"
 
 	refusedCounter    = "refused"
 	forgettingCounter = "forgettings"
@@ -31,13 +36,25 @@ func (in Accept) apply(f *Floor) {
 	if f.cfg.Outside == nil || !f.cfg.Outside.Idempotent {
 		s.Turn.Ledger.Unsafe = true
 	}
-	f.changeSession(s, func(session *record.Session) { session.Told = s.attempt.until })
+	s.attempt.accepted = true
 	f.change(s)
 }
 
 func (in Remember) apply(f *Floor) {
 	if s := f.live(in.Attempt); s != nil {
-		f.changeSession(s, func(session *record.Session) { session.ID = in.Session })
+		f.changeSession(s, func(session *record.Session) {
+			if session.ID != in.Session {
+				session.ID, session.Told = in.Session, 0
+			}
+		})
+	}
+}
+
+// markTold follows an attempt that ended normally. Of any other it is not known
+// how much the agent took in, so the next turn tells it again.
+func (f *Floor) markTold(s *seat) {
+	if s.attempt.accepted {
+		f.changeSession(s, func(session *record.Session) { session.Told = max(session.Told, s.attempt.until) })
 	}
 }
 
@@ -77,9 +94,14 @@ func (f *Floor) unstage(s *seat) {
 	}
 	t := s.Turn
 	t.Ledger.Replies, t.Ledger.Declined, t.Ledger.Acted, t.Undelivered = 0, false, false, ""
+	s.disown(chat.KindReply)
+}
+
+// disown parts the open turn from its unsent posts of one kind, so that their fate is not its own.
+func (s *seat) disown(kind chat.Kind) {
 	for _, p := range s.posts {
-		if p.Turn == t.ID && p.Kind == chat.KindReply {
-			p.Turn, p.changed = "", true
+		if p.Turn == s.Turn.ID && p.Kind == kind {
+			p.Turn, p.changed = noTurn, true
 		}
 	}
 }
@@ -89,12 +111,14 @@ func (f *Floor) unstage(s *seat) {
 func (f *Floor) turnedAway(s *seat) {
 	t := s.Turn
 	t.Ledger, t.Posted = turn.Ledger{}, nil
-	f.changeSession(s, func(session *record.Session) { session.Told = s.attempt.told })
-	if f.withdrawDeleted(s) {
+	s.disown(chat.KindFailure)
+	if f.rewind(s) {
 		return
 	}
 	wait := min(time.Second<<min(t.Busy, 10), longestBusyWait)
-	t.Busy++
+	if t.Busy++; t.Busy == busyAlert {
+		f.alert(fmt.Sprintf("the agent has been too busy for %s in %s for over an hour", chat.Ref(anchor(s.taken).Seq), s.Conversation))
+	}
 	f.move(s.taken, record.Pending, fmt.Sprintf("the agent is busy, and is asked again in %v", wait))
 	f.retryAt(s, f.now.Add(wait))
 }

@@ -2,10 +2,13 @@ package floor
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/turn"
@@ -18,6 +21,13 @@ const (
 	maxQuestionBytes = 64 << 10
 )
 
+// Key names the question in its [Answer] and in [Withdraws]. It covers all that
+// is asked, so that an id which is used again cannot inherit another's answer.
+func (in Asks) Key() string {
+	q := in.Question
+	return fmt.Sprintf("ask-%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", q.ID, q.Text, q.Grant, q.Approval)))
+}
+
 // An answer is kept until its turn ends, so that an agent which resumes and asks
 // again is told the same, and the room is not asked twice.
 func (in Asks) apply(f *Floor) {
@@ -25,9 +35,9 @@ func (in Asks) apply(f *Floor) {
 	if s == nil {
 		return
 	}
-	q, t := in.Question, s.Turn
-	reply := func(a turn.Answer) { f.do(Answer{Attempt: in.Attempt, Call: q.ID, Given: a}) }
-	i := slices.IndexFunc(t.Questions, func(known record.Question) bool { return known.Key == q.ID && known.Text == q.Text })
+	q, key, t := in.Question, in.Key(), s.Turn
+	reply := func(a turn.Answer) { f.do(Answer{Attempt: in.Attempt, Call: key, Given: a}) }
+	i := slices.IndexFunc(t.Questions, func(known record.Question) bool { return known.Key == key })
 	switch {
 	case i >= 0 && t.Questions[i].Answer != nil:
 		reply(*t.Questions[i].Answer)
@@ -41,9 +51,9 @@ func (in Asks) apply(f *Floor) {
 		reply(turn.Answer{Text: fmt.Sprintf("This was put to no one: a turn may ask %d things of up to %d bytes.", maxQuestions, maxQuestionBytes)})
 		return
 	default:
-		f.pose(s, q)
+		f.pose(s, key, q)
 	}
-	f.detach(s, q.ID)
+	f.detach(s, key)
 }
 
 func (in Withdraws) apply(f *Floor) {
@@ -56,9 +66,12 @@ func (in Withdraws) apply(f *Floor) {
 	}
 }
 
-func (f *Floor) pose(s *seat, q turn.Question) {
+func (f *Floor) pose(s *seat, key string, q turn.Question) {
+	if q.Approval {
+		q.Text = reveal(q.Text)
+	}
 	about := anchor(s.taken)
-	asked := record.Question{Key: q.ID, Approval: record.Approval{
+	asked := record.Question{Key: key, Approval: record.Approval{
 		ID: s.nextID(about.Seq), Agent: f.cfg.Agent, Conversation: s.Conversation, Text: q.Text, Question: !q.Approval, Grant: q.Grant,
 		Until: f.now.Add(cmp.Or(f.cfg.Timeouts.Approval, approvalLimit)),
 	}}
@@ -67,6 +80,20 @@ func (f *Floor) pose(s *seat, q turn.Question) {
 	f.note(about.Seq, fmt.Sprintf("waiting on a person, as %s: %s", asked.ID, excerpt(q.Text)))
 	f.notify(s, about, prompt(asked.Approval))
 	f.change(s)
+}
+
+// reveal spells out the characters that show nothing, or that could reorder,
+// recolour or overwrite those around them.
+func reveal(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
 }
 
 // prompt says how to answer first, since a channel may cut a long post. What is
@@ -122,7 +149,7 @@ func (s *seat) openQuestions() (open []record.Approval) {
 // settle gives an open question its answer.
 func (f *Floor) settle(s *seat, id string, answer turn.Answer, how string) {
 	q := s.question(id)
-	q.Answer = &answer
+	q.Answer, q.Text = &answer, "" // which would be written again with every change to the seat
 	f.unwatchQuestion(id)
 	f.note(anchor(s.taken).Seq, id+" "+how)
 	f.change(s)
@@ -138,6 +165,7 @@ func (f *Floor) dropQuestions(s *seat) {
 		f.unwatchQuestion(a.ID)
 	}
 	s.Turn.Questions = nil
+	f.change(s)
 }
 
 // detach stops the attempt's clock, and frees its place, while it waits on a person.

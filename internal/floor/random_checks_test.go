@@ -8,6 +8,7 @@ import (
 
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/internal/floor"
+	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/turn"
 )
@@ -27,6 +28,7 @@ func (w *world) check(in floor.Input, out floor.Output) {
 		}
 	}
 	w.checkInput(in, out)
+	w.checkQuestions(in, out)
 	for _, action := range out.Actions {
 		switch action := action.(type) {
 		case floor.Start:
@@ -44,6 +46,7 @@ func (w *world) check(in floor.Input, out floor.Output) {
 	w.checkCalls(out)
 	w.checkReports(out)
 	w.checkStatus()
+	w.checkPlaces()
 	if _, ticked := in.(floor.Tick); ticked {
 		next := w.floor.Next()
 		w.require(next.IsZero() || next.After(w.now), "after a tick, the floor asks for one at %v", next)
@@ -100,9 +103,22 @@ func (w *world) checkInput(in floor.Input, out floor.Output) {
 		heard(in.Attempt)
 	case floor.SetTimer:
 		heard(in.Attempt)
+	case floor.Remember:
+		heard(in.Attempt)
+	case floor.Withdraws:
+		heard(in.Attempt)
+	case floor.Asks:
+		if heard(in.Attempt) {
+			w.live(in.Attempt).waiting[in.Key()] = in.Question
+		}
+	case floor.Accept:
+		if did := w.turns[in.Turn]; heard(in.Attempt) && out.Err == nil {
+			did.unsafe = did.unsafe || !w.cfg.Outside.Idempotent
+			w.live(in.Attempt).accepted = true
+		}
 	case floor.Ended:
 		if heard(in.Attempt) {
-			delete(w.running, in.Conversation)
+			w.ended(in)
 		}
 	case floor.Posted:
 		if p, ok := w.sending[in.Conversation]; ok && p.ID == in.ID && p.Part == in.Part && p.Tries == in.Tries {
@@ -113,6 +129,16 @@ func (w *world) checkInput(in floor.Input, out floor.Output) {
 	case floor.Halt:
 		w.halted = true
 	}
+}
+
+func (w *world) ended(in floor.Ended) {
+	switch at := w.live(in.Attempt); {
+	case in.Err == nil && at.accepted:
+		w.told[at.until] = true
+	case in.Err != nil && in.Err.Kind == model.Busy && w.cfg.Outside != nil: // what it did was other work
+		w.turns[in.Turn] = newDeeds()
+	}
+	delete(w.running, in.Conversation)
 }
 
 // holdsOn leaves out the budgets that this step found spent, since it may have
@@ -154,14 +180,16 @@ func (w *world) atOnce() int {
 
 func (w *world) checkStart(start floor.Start, out floor.Output) {
 	at := &tried{Attempt: start.Attempt, use: use{room: start.RoomID(), model: append([]string{w.cfg.Model}, w.cfg.Fallbacks...)[start.Model]}}
+	at.waiting, at.until = map[string]turn.Question{}, start.Until
+	w.require(w.told[start.Session.Told], "%v takes its session to know what no finished turn was shown: %+v", at.Attempt, start.Session)
 	w.require(w.running[at.Conversation] == nil, "%v starts beside another attempt", at.Attempt)
 	w.require(!slices.Contains(w.attempts, at.Attempt), "%v starts twice", at.Attempt)
 	w.checkBeginning(&at.use, at.N > 1, out)
 	w.running[at.Conversation], w.attempts = at, append(w.attempts, at.Attempt)
-	w.require(w.atOnce() == 0 || len(w.running) <= w.atOnce(), "%d turns run at once", len(w.running))
+	w.require(w.places() == 0 || len(w.running) <= w.places(), "%d turns run at once", len(w.running))
 
 	if at.N == 1 {
-		w.turns[at.Turn] = &deeds{posted: map[string]bool{}}
+		w.turns[at.Turn] = newDeeds()
 		w.turnsBegun[w.day()]++
 		w.checkBudget(record.CounterKey{Kind: string(record.TurnsSpent)}, w.cfg.Limits.DailyTurns, w.turnsBegun[w.day()])
 	}
@@ -170,11 +198,18 @@ func (w *world) checkStart(start floor.Start, out floor.Output) {
 
 	w.require(len(start.Wakes) > 0, "%v has no messages", at.Attempt)
 	var last int64
+	var askers []chat.Author
 	for _, wake := range start.Wakes {
 		m := w.records.at(wake.Seq)
 		w.require(m.Conversation == at.Conversation && m.state == record.Running, "%v takes %s, %s in %s", at.Attempt, m.ID, m.state, m.Conversation)
 		w.require(last < m.Seq && m.Seq <= start.Until, "%v takes %s out of order", at.Attempt, m.ID)
 		w.require(!m.Deleted || at.N > 1, "%v takes the deleted %s", at.Attempt, m.ID)
+		outsider := m.Channel != chat.Local && m.Agent == "" && (m.Author.Guest || m.Author.ID != "irc:kim" && m.Author.ID != "irc:op")
+		w.require(w.cfg.Outside == nil || !w.cfg.Outside.Commands || !outsider || m.forced, "%s wakes an agent that can run commands", m.Author.ID)
+		if !wake.Timer {
+			askers = append(askers, m.Author)
+			w.askers[at.Conversation] = askers
+		}
 		_, muted := w.records.holds[holdKey("mute/"+m.RoomID())]
 		_, asleep := w.records.holds[holdKey("sleep")]
 		summons := wake.Exempt && wake.Addressed

@@ -65,12 +65,13 @@ func (w *world) work() {
 		return
 	}
 	call, live := strconv.Itoa(w.rand.IntN(4)), w.live(at)
-	w.step(pick[floor.Input](w,
+	in := pick[floor.Input](w,
 		floor.Reserve{Attempt: at, Tokens: 1 + w.rand.Int64N(150)},
 		floor.Reserve{Attempt: at, Tokens: 1 + w.rand.Int64N(20)},
 		floor.Spent{Attempt: at, Tokens: w.rand.Int64N(100), Succeeded: !w.flaky && !w.oneIn(3)},
 		floor.Saved{Attempt: at, Progress: []byte("progress")},
 		floor.Alive{Attempt: at},
+		floor.Remember{Attempt: at, Session: pick(w, "one", "one", "two")},
 		floor.SetTimer{Attempt: at, After: pick(w, waits...)},
 		floor.ToolBegan{Attempt: at, Name: "deploy"},
 		floor.ToolEnded{
@@ -78,7 +79,11 @@ func (w *world) work() {
 			Effect: pick(w, "", turn.Observe, turn.Act, turn.Reply, turn.Decline), Began: live != nil && live.tools > 0,
 		},
 		floor.Speak{Attempt: at, Call: call, Kind: pick(w, chat.KindReply, chat.KindReply, chat.KindFailure), Text: "call " + call},
-	))
+	)
+	if _, saves := in.(floor.Saved); saves && w.cfg.Outside != nil { // which keeps its own progress
+		in = floor.Accept{Attempt: at}
+	}
+	w.step(in)
 }
 
 func (w *world) end() {
@@ -91,7 +96,7 @@ func (w *world) end() {
 	case w.flaky && !w.oneIn(50):
 		ended.Err = &model.Error{Kind: model.Transient, Code: "overloaded"}
 	case w.oneIn(2):
-		kind := pick(w, model.Transient, model.Transient, model.Wait, model.TooLong, model.Permanent)
+		kind := pick(w, model.Transient, model.Transient, model.Wait, model.Busy, model.TooLong, model.Permanent)
 		ended.Err = &model.Error{Kind: kind, Code: string(kind)}
 		if !w.oneIn(20) {
 			ended.Err.RetryAfter = pick(w, waits...)

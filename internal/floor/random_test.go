@@ -96,9 +96,17 @@ type world struct {
 	sends    []record.Post   // likewise
 	asks     []floor.Ask     // likewise
 	turns    map[string]*deeds
+	// shown are the questions that were put to a person, by the id that they were given.
+	shown map[string]*shown
+	// grants are what an operator has approved for each conversation.
+	grants map[grant]bool
+	// askers are those whose messages woke the latest turn in each conversation that anyone did.
+	askers map[chat.Conversation][]chat.Author
 	// spent is by day and room; "" is all rooms. turnsBegun is by day.
 	spent      map[[2]string]int64
 	turnsBegun map[string]int64
+	// told are the points up to which a turn that ended normally was shown the talk.
+	told map[int64]bool
 }
 
 // A use is a running attempt's or call's use of a model.
@@ -114,6 +122,11 @@ type tried struct {
 	floor.Attempt
 	use
 	tools int // begun and not ended
+	// waiting are the questions that it waits on, by key.
+	waiting map[string]turn.Question
+	// until is the newest message that it is shown, and accepted says that an outside agent has it.
+	until    int64
+	accepted bool
 }
 
 // asked is a call to the judge that is in flight.
@@ -127,6 +140,12 @@ type deeds struct {
 	unsafe, resumable bool
 	inDoubt           int
 	posted            map[string]bool // by call
+	// agreed are the questions, by key, to which someone with the right has said yes.
+	agreed map[string]bool
+}
+
+func newDeeds() *deeds {
+	return &deeds{posted: map[string]bool{}, agreed: map[string]bool{}}
 }
 
 type traced struct {
@@ -139,6 +158,7 @@ func newWorld(t *testing.T, seed uint64, rules []*gate.Rules) *world {
 	w := &world{
 		t: t, rand: rand.New(rand.NewPCG(seed, 0)), allRules: rules, now: noon, records: newRecords(),
 		turns: map[string]*deeds{}, spent: map[[2]string]int64{}, turnsBegun: map[string]int64{},
+		shown: map[string]*shown{}, grants: map[grant]bool{}, askers: map[chat.Conversation][]chat.Author{}, told: map[int64]bool{0: true},
 	}
 	w.cfg = floor.Config{
 		Agent: agent, Model: "main", Operators: []string{"irc:op", "local:op"}, Allow: []string{"irc:kim"},
@@ -149,6 +169,10 @@ func newWorld(t *testing.T, seed uint64, rules []*gate.Rules) *world {
 			AuthorTurns: pick[int64](w, 0, 2, 10), BotTurns: pick(w, 0, 2), ConcurrentTurns: pick(w, 0, 1, 2, 3),
 		},
 	}
+	if w.oneIn(3) {
+		w.cfg.Outside = &turn.Traits{Idempotent: w.oneIn(2), Commands: w.oneIn(2), Serial: w.oneIn(4)}
+		w.cfg.ContextFrom = []string{"irc:bot"}
+	}
 	w.chooseModels()
 	w.rules, w.traits, w.flaky = pick(w, rules...), chat.Traits{Open: w.oneIn(2), MarksBots: w.oneIn(2)}, w.oneIn(3)
 	for _, kind := range []struct {
@@ -157,6 +181,7 @@ func newWorld(t *testing.T, seed uint64, rules []*gate.Rules) *world {
 	}{
 		{w.hear, 4, 20}, {w.work, 4, 30}, {w.end, 4, 20}, {w.deliver, 1, 15}, {w.wait, 4, 15},
 		{w.judge, 2, 25}, {w.revise, 0, 3}, {w.operate, 0, 4}, {w.hold, 0, 3}, {w.attend, 0, 2}, {w.forget, 0, 1}, {w.restart, 0, 3},
+		{w.ask, 0, 10}, {w.respond, 0, 8},
 	} {
 		w.moves = append(w.moves, slices.Repeat([]func(){kind.move}, kind.least+w.rand.IntN(kind.most-kind.least+1))...)
 	}
@@ -199,7 +224,7 @@ func (w *world) explain() {
 	w.t.Logf("%+v", w.cfg)
 	for _, step := range w.trace {
 		in, _ := json.Marshal(step.in)
-		w.t.Logf("%s %T %.300s\n%s", step.at.Format(time.StampMilli), step.in, in, strings.Join(transcribe(step.out), "\n"))
+		w.t.Logf("%s %T %.300s\n%s", step.at.Format(time.StampMilli), step.in, in, strings.Join(transcribe(step.out, nil), "\n"))
 	}
 }
 

@@ -9,7 +9,11 @@ import (
 	"github.com/gavel/gavel/turn"
 )
 
-const nothingWaits = "Nothing by that id is waiting for an answer or an approval."
+const (
+	nothingWaits = "Nothing by that id is waiting for an answer or an approval."
+	takesNoWords = " takes /approve or /decline."
+	punctuation  = ".,:!"
+)
 
 func (in Responded) apply(f *Floor) {
 	s := f.questions[in.ID]
@@ -28,10 +32,7 @@ func (f *Floor) respondInChat(here *seat, by *wake, command, rest string) string
 	if len(words) == 0 {
 		return "Give the id too, as in /" + command + " 12.3"
 	}
-	r := record.Response{ID: strings.TrimRight(words[0], ".,:"), Decline: command == "decline"}
-	if r.Text = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(rest), words[0])); command == "approve" {
-		r.Always, r.Text = strings.EqualFold(r.Text, "always"), ""
-	}
+	r := record.Response{ID: strings.TrimRight(words[0], punctuation), Decline: command == "decline"}
 	s := f.questions[r.ID]
 	if s == nil || s != here && !by.Exempt {
 		return nothingWaits
@@ -42,9 +43,20 @@ func (f *Floor) respondInChat(here *seat, by *wake, command, rest string) string
 	case !s.mayControl(by):
 		return "Only an operator or the person who asked can answer that."
 	case !question && command == "answer":
-		return r.ID + " takes /approve or /decline."
+		return r.ID + takesNoWords
+	case command == "answer":
+		r.Text = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(rest), words[0]))
+	case !question && command == "approve":
+		// Other words may be a condition, which an approval cannot honour.
+		terms := strings.Join(slices.DeleteFunc(words[1:], func(word string) bool { return word[0] == '@' }), " ")
+		if r.Always = strings.EqualFold(strings.TrimRight(terms, punctuation), "always"); !r.Always && terms != "" {
+			return "Nothing is approved: only the word always can follow the id."
+		}
 	}
-	said, _ := f.respond(s, r, by.Author.ID)
+	said, ok := f.respond(s, r, by.Author.ID)
+	if ok && s != here {
+		f.notify(s, anchor(s.taken), said)
+	}
 	return said
 }
 
@@ -59,6 +71,8 @@ func (f *Floor) respond(s *seat, r record.Response, by string) (said string, ok 
 		return r.ID + " is a question, and takes an answer in words.", false
 	case q.Question:
 		answer.Text, how = r.Text, "answered"
+	case r.Text != "": // which may well be "no"
+		return r.ID + takesNoWords, false
 	case r.Always && q.Grant == "":
 		return r.ID + " can be approved only once.", false
 	case r.Always:

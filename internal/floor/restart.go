@@ -118,7 +118,7 @@ func (f *Floor) interrupted(s *seat, by string) {
 		f.finish(s, "", &failure{codeInterrupted, by + " cut the turn short after it had begun something that is unsafe to repeat"})
 		return
 	}
-	if f.withdrawDeleted(s) {
+	if f.rewind(s) {
 		return
 	}
 	spent := func(w *wake) bool { return w.Crashes >= maxCrashes }

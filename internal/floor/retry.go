@@ -27,6 +27,7 @@ func (in Ended) apply(f *Floor) {
 	}
 	if in.Err == nil {
 		f.modelWorks(s.attempt.model)
+		f.markTold(s)
 		f.finish(s, in.Text, nil)
 		return
 	}
@@ -45,7 +46,7 @@ func (in Ended) apply(f *Floor) {
 	switch {
 	case !waits && in.Err.Kind != model.Transient, !s.Turn.Ledger.Repeatable():
 		f.finish(s, "", failed)
-	case f.withdrawDeleted(s):
+	case f.rewind(s):
 	case waits, f.inOutage(s.attempt.model):
 		// The hold decides when to go on, so no try is spent.
 		f.advance(s)

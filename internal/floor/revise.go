@@ -48,6 +48,15 @@ func (in Deleted) apply(f *Floor) {
 	}
 }
 
+// rewind readies a turn for another attempt, and reports whether that has ended
+// it. One that starts over asks its questions anew, so no one should answer the old.
+func (f *Floor) rewind(s *seat) (closed bool) {
+	if untouched(s.Turn) {
+		f.dropQuestions(s)
+	}
+	return f.withdrawDeleted(s)
+}
+
 // withdrawDeleted takes deleted messages out of a turn that is about to start
 // over, and reports whether that has ended it.
 func (f *Floor) withdrawDeleted(s *seat) (closed bool) {

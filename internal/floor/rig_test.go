@@ -11,6 +11,7 @@ import (
 	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/store"
 	"github.com/gavel/gavel/store/sqlite"
+	"github.com/gavel/gavel/turn"
 )
 
 const agent = "ada"
@@ -35,7 +36,10 @@ type rig struct {
 	// asks are by number, even if over; asking are those in flight.
 	asks   map[int64]floor.Ask
 	asking map[int64]bool
-	out    transcript
+	// questions are all that were asked, by key; keys are the latest by the agent's own id.
+	questions map[string]turn.Question
+	keys      map[string]string
+	out       transcript
 }
 
 func newRig(t *testing.T, restarting bool) *rig {
@@ -52,6 +56,7 @@ func newRig(t *testing.T, restarting bool) *rig {
 		},
 		traits:   chat.Traits{Open: true, MarksBots: true},
 		attempts: map[chat.Conversation]floor.Attempt{}, asks: map[int64]floor.Ask{},
+		questions: map[string]turn.Question{}, keys: map[string]string{},
 	}
 	r.restart()
 	return r
@@ -75,7 +80,7 @@ func (r *rig) restart() {
 func (r *rig) step(in floor.Input) floor.Output {
 	out := r.floor.Step(r.now, in)
 	r.within(func(tx *store.Tx) { tx.Apply(agent, out.Changes) })
-	r.out = append(r.out, transcribe(out)...)
+	r.out = append(r.out, transcribe(out, r.questions)...)
 	for _, action := range out.Actions {
 		r.perform(action)
 	}

@@ -49,8 +49,10 @@ type attempt struct {
 	began time.Time
 	// refused says that a hold prevented a model call.
 	refused bool
-	// until is the newest message that it is shown; told and fresh are its session's and window's as it began.
-	until, told, fresh int64
+	// accepted says that an outside agent was handed the turn.
+	accepted bool
+	// until is the newest message that it is shown; fresh is its window's as it began.
+	until, fresh int64
 	// waiting holds the keys of the questions that it has waited on since detachedAt.
 	waiting    []string
 	detachedAt time.Time

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/turn"
 )
@@ -33,7 +34,6 @@ func (f *Floor) start(s *seat) {
 		// Nothing has come of the turn yet, so it starts over, and those who
 		// asked since can join it.
 		s.Turn.Ledger = turn.Ledger{}
-		f.dropQuestions(s)
 		s.taken = append(s.taken, f.admit(s)...)
 		slices.SortFunc(s.taken, bySeq)
 	}
@@ -47,7 +47,7 @@ func (f *Floor) start(s *seat) {
 	f.signOfLife(s)
 	context := f.contextOf(s)
 	if !synthetic(s.taken) {
-		s.Askers = authorsOf(s.taken)
+		s.Askers = authorsOf(s.taken, askerID)
 		context.Askers = s.Askers
 	}
 	if f.cfg.Shared {
@@ -59,8 +59,7 @@ func (f *Floor) start(s *seat) {
 	}
 
 	until := f.horizon(s)
-	session := f.session(s)
-	s.attempt.until, s.attempt.told, s.attempt.fresh = until, session.Told, context.Window.Fresh
+	s.attempt.until, s.attempt.fresh = until, context.Window.Fresh
 	context.Seen = max(context.Seen, until)
 	f.change(context)
 	for _, w := range s.taken {
@@ -69,7 +68,7 @@ func (f *Floor) start(s *seat) {
 	f.move(s.taken, record.Running, why)
 	f.do(Start{
 		Attempt: s.current(), Wakes: copies(s.taken), Until: until, Window: context.Window,
-		PostPrefix: f.postPrefix(t.ID), Resume: t.Entries > 0, Model: model, Session: session,
+		PostPrefix: f.postPrefix(t.ID), Resume: t.Entries > 0, Model: model, Session: f.session(s),
 	})
 }
 
@@ -105,15 +104,15 @@ func promptBytes(w *wake) int {
 
 // authorsOf returns the ids of those who addressed the agent or, if no one did,
 // of whoever spoke last.
-func authorsOf(wakes []*wake) []string {
+func authorsOf(wakes []*wake, id func(chat.Author) string) []string {
 	var ids []string
 	for _, w := range wakes {
 		if w.Owed {
-			ids = append(ids, w.Author.ID)
+			ids = append(ids, id(w.Author))
 		}
 	}
 	if ids == nil {
-		return []string{anchor(wakes).Author.ID}
+		return []string{id(anchor(wakes).Author)}
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)

@@ -8,16 +8,17 @@ import (
 	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/internal/floor"
 	"github.com/gavel/gavel/record"
+	"github.com/gavel/gavel/turn"
 )
 
 type transcript []string
 
 func (t *transcript) printf(format string, args ...any) {
-	*t = append(*t, fmt.Sprintf(format, args...))
+	*t = append(*t, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "⏎"))
 }
 
 // transcribe puts an output into the words of a scenario.
-func transcribe(out floor.Output) []string {
+func transcribe(out floor.Output, questions map[string]turn.Question) []string {
 	var t transcript
 	for _, change := range out.Stories {
 		for _, step := range change.Steps {
@@ -31,7 +32,7 @@ func transcribe(out floor.Output) []string {
 		t.printf("unsays: %s", post.Text)
 	}
 	for _, action := range out.Actions {
-		t.action(action)
+		t.action(action, questions)
 	}
 	for _, alert := range out.Alerts {
 		t.printf("alerts: %s", alert.Text)
@@ -39,18 +40,24 @@ func transcribe(out floor.Output) []string {
 	if out.Correct {
 		t.printf("shows a correction")
 	}
+	if out.Bar {
+		t.printf("bars it from prompts")
+	}
 	if out.Err != nil {
 		t.printf("refuses: %v", out.Err)
 	}
 	return t
 }
 
-func (t *transcript) action(action floor.Action) {
+func (t *transcript) action(action floor.Action, questions map[string]turn.Question) {
 	switch a := action.(type) {
 	case floor.Start:
 		verb := map[bool]string{false: "starts", true: "resumes"}[a.Resume]
 		t.printf("%s in %s, seeing up to %s", verb, a.Conversation, chat.Ref(a.Until))
 		t.reading(a.Window, a.Model)
+		if a.Session.ID != "" || a.Session.Told != 0 {
+			t.printf("in the session %q, told up to %s", a.Session.ID, chat.Ref(a.Session.Told))
+		}
 	case floor.Ask:
 		var refs []string
 		for _, w := range a.Wakes {
@@ -63,7 +70,11 @@ func (t *transcript) action(action floor.Action) {
 	case floor.Cancel:
 		t.printf("cancels in %s", a.Conversation)
 	case floor.Answer:
-		t.printf("answers call %s: error %v", a.Call, a.Err)
+		if q, ok := questions[a.Call]; ok {
+			t.printf("answers %+q: given %v, %q", q.Text, a.Given.Given, a.Given.Text)
+		} else {
+			t.printf("answers call %s: error %v", a.Call, a.Err)
+		}
 	case floor.Send:
 		doubt := map[bool]string{false: ", in doubt"}[a.Post.DoubtSince.IsZero()]
 		t.printf("sends part %d, try %d%s: %s", a.Post.Part+1, a.Post.Tries, doubt, a.Post.Text)
@@ -126,6 +137,15 @@ func (t *transcript) status(s record.AgentStatus) {
 	}
 	if s.JudgeProblem != "" {
 		t.printf("problem: %s", s.JudgeProblem)
+	}
+}
+
+func (t *transcript) approvals(open []record.Approval) {
+	if len(open) == 0 {
+		t.printf("nothing waits on a person")
+	}
+	for _, a := range open {
+		t.printf("%s in %s%s: %s", a.ID, a.Conversation, untilClock(a.Until), a.Text)
 	}
 }
 

@@ -222,3 +222,15 @@ func TestASourcesToolsJoinTheAgentsWithinItsLists(t *testing.T) {
 		equal(t, r.said("ops"), []string{"reply: [note wiki_read]"})
 	})
 }
+
+func TestARetryDoesNotBringARefusedPersonToAnAgentThatCanRunCommands(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newNetwork()
+		r := start(t, on(n, outsider(turn.Traits{Commands: true}, echo)))
+		n.deliver(t, mention("n1"))
+		if _, err := r.Retry(t.Context(), "", "n1"); !errors.Is(err, record.ErrConflict) {
+			t.Errorf("Retry = %v, want a refusal", err)
+		}
+		r.wantState("n1", record.Deferred)
+	})
+}

@@ -76,6 +76,8 @@ func retriers(agents []*agent, m *record.Message, stories map[string]record.Stor
 	for _, a := range agents {
 		story, heard := stories[a.Name]
 		switch {
+		case heard && a.circle != nil && !a.circle.Shows(m, a.Name):
+			states = append(states, fmt.Sprintf("; %s can run commands, and the author is not in its allow or operators", a.Name))
 		case story.State == record.Failed:
 			failed = append(failed, a)
 		case story.State.Retryable():

@@ -30,6 +30,9 @@ func (v *View) Woken(ctx context.Context) ([]*record.Message, error) {
 		if err != nil {
 			return nil, err
 		}
+		if v.Circle != nil && !v.Circle.Shows(m, v.Agent) { // it was let in under an earlier config
+			m = &record.Message{Deleted: true, Message: chat.Message{Seq: m.Seq, ID: m.ID, Conversation: m.Conversation, Kind: m.Kind}}
+		}
 		woken = append(woken, m)
 	}
 	return woken, nil

@@ -16,8 +16,10 @@ import (
 type recorder struct {
 	turn.Host
 	log []string
-	// refusal is what Post, Begin and Reserve return.
+	// refusal is what Post, Begin, Ask and Reserve return.
 	refusal error
+	// answer is what comes of any question.
+	answer turn.Answer
 }
 
 func newTurn(tools ...turn.Tool) (*turn.Turn, *recorder) {
@@ -42,6 +44,11 @@ func (r *recorder) Begin(_ context.Context, call turn.Call) error {
 func (r *recorder) End(_ context.Context, call turn.Call, result turn.Result, effect turn.Effect, begun bool) error {
 	r.note("end %s: ok=%v effect=%s begun=%v", call.Name, result.OK, effect, begun)
 	return nil
+}
+
+func (r *recorder) Ask(_ context.Context, q turn.Question) (turn.Answer, error) {
+	r.note("ask %s: %q approval=%v grant=%s", q.ID, q.Text, q.Approval, q.Grant)
+	return r.answer, r.refusal
 }
 
 func (r *recorder) History(_ context.Context, before string, limit int) (string, error) {

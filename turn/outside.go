@@ -35,8 +35,8 @@ type Monitor interface {
 var ErrBusy error = &model.Error{Kind: model.Busy, Code: "busy"}
 
 // Transcript returns the turn's messages and the talk around them as one quoted
-// text, for an agent with a memory of its own. With news, it leaves out what an
-// earlier turn that the agent accepted was shown, and the agent's own replies.
+// text, for an agent with a memory of its own. With news, it leaves out the
+// agent's own replies, and what the session was shown in turns that ended normally.
 func (t *Turn) Transcript(ctx context.Context, news bool) (string, error) {
 	return t.Host.Transcript(ctx, news)
 }
@@ -53,6 +53,9 @@ func (t *Turn) Accept(ctx context.Context) error { return t.Host.Accept(ctx) }
 // Record notes a call that an outside agent made to a tool of its own. It counts
 // the effect, which may be empty, once per call id and only if the call succeeded.
 func (t *Turn) Record(ctx context.Context, call Call, result Result, effect Effect) error {
+	if call.ID == "" {
+		call.ID = t.nextCallID()
+	}
 	_, err := t.once("outside-"+call.ID, func() (Result, error) {
 		if result.OK = result.OK && Succeeded(result.Text); !result.OK {
 			effect = ""

@@ -7,8 +7,8 @@ import (
 
 // A Question is something that a turn needs a person for.
 type Question struct {
-	// ID is unique in the turn. A question asked again under it, as by an agent
-	// that resumes, is not put to the room twice.
+	// ID is unique in the turn. The same question asked again under it, as by an
+	// agent that resumes, is not put to the room twice.
 	ID string
 	// Text is shown in the conversation.
 	Text string
@@ -35,7 +35,7 @@ func (t *Turn) Ask(ctx context.Context, q Question) (Answer, error) {
 	if q.ID == "" {
 		q.ID = t.nextCallID()
 	}
-	if !q.Approval && isBlank(q.Text) {
+	if isBlank(q.Text) {
 		return Answer{Text: "There was no question to answer. Go on without an answer."}, nil
 	}
 	return t.Host.Ask(ctx, q)

@@ -81,7 +81,7 @@ func TestApprovalIsGivenFromCommandLineAndAgentRepliesThroughBridge(t *testing.T
 	host.say("ops", "@ada deploy")
 	host.await("waiting on a person")
 	p.gavel("status").wantParts(0, "  approval  1.2 in local:ops: `gavel approve 1.2 [--always]` or `gavel decline 1.2`, by TIME\n", "make deploy")
-	p.gavel("answer", "1.2", "no").wantParts(1, "1.2 is not a question: approve or decline it")
+	p.gavel("answer", "1.2", "no").wantParts(1, "1.2 takes /approve or /decline.")
 	p.gavel("answer", "1.2", "").wantParts(1, "the answer is empty")
 
 	p.gavel("approve", "1.2", "--always").want(0, "1.2 is approved for its conversation.\n")

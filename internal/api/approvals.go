@@ -2,8 +2,6 @@ package api
 
 import (
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/gavel/gavel/record"
 )
@@ -32,29 +30,14 @@ func (s *Server) answer(r *http.Request) (int, any, error) {
 	if err := decodeBody(r, &in); err != nil {
 		return 0, nil, err
 	}
-	switch inWords := in.Text != ""; {
+	switch {
 	case in.ID == "":
 		return 0, nil, invalid(`id is missing: give that of an approval or a question, such as "12.3"`)
-	case in.Approve && in.Decline, (in.Approve || in.Decline) == inWords:
+	case in.Approve && in.Decline, (in.Approve || in.Decline) == (in.Text != ""):
 		return 0, nil, invalid("give exactly one of approve, decline and text")
 	case in.Always && !in.Approve:
 		return 0, nil, invalid("always goes only with approve")
-	case inWords:
-		if err := s.checkQuestion(r, in); err != nil {
-			return 0, nil, err
-		}
 	}
 	response := record.Response{ID: in.ID, Decline: in.Decline, Text: in.Text, Always: in.Always}
 	return http.StatusNoContent, nil, s.host.Answer(r.Context(), in.Agent, response)
-}
-
-// checkQuestion keeps words, which might be "no", from approving anything.
-func (s *Server) checkQuestion(r *http.Request, in answerRequest) error {
-	open, err := s.host.Approvals(r.Context())
-	if slices.ContainsFunc(open, func(a record.Approval) bool {
-		return a.ID == in.ID && !a.Question && (in.Agent == "" || strings.EqualFold(a.Agent, in.Agent))
-	}) {
-		return invalid("%s is not a question: approve or decline it", in.ID)
-	}
-	return err
 }

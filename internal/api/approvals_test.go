@@ -40,7 +40,7 @@ func TestOnlySayingSoApproves(t *testing.T) {
 			`{"id":"1.2","approve":true,"decline":true}`: "give exactly one of approve, decline and text",
 			`{"id":"1.2","approve":true,"text":"no"}`:    "give exactly one of approve, decline and text",
 			`{"id":"1.2","decline":true,"always":true}`:  "always goes only with approve",
-			`{"id":"1.2","text":"no"}`:                   "1.2 is not a question: approve or decline it",
+			`{"id":"1.2","text":"no"}`:                   "1.2 takes /approve or /decline.",
 			`{"approve":true}`:                           `id is missing: give that of an approval or a question, such as "12.3"`,
 		} {
 			s.do("POST /v1/answer", body).wantRefusal(http.StatusBadRequest, cause)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gavel/gavel"
 	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/model"
 	"github.com/gavel/gavel/record"
 	"github.com/gavel/gavel/turn"
 )
@@ -250,5 +251,24 @@ func TestAQuestionIsWithdrawnWhenTheAgentStopsWaiting(t *testing.T) {
 		equal(t, r.approvals(), nil)
 		pass(10 * time.Minute)
 		r.wantState("m1", record.Failed)
+	})
+}
+
+func TestAskWaitsOutAShortHoldAfterAnApproval(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, ada(func(ctx context.Context, t *turn.Turn) (string, error) {
+			if t.Attempt > 1 {
+				return "Done.", nil
+			}
+			_, err := t.Ask(ctx, turn.Question{Text: "deploy", Approval: true})
+			return "", errors.Join(err, &model.Error{Kind: model.Wait, Code: "rate-limit", RetryAfter: time.Second})
+		}))
+		answers := make(chan record.Answer)
+		go func() {
+			answer, _ := r.Ask(t.Context(), "", "deploy")
+			answers <- answer
+		}()
+		check(t, r.Answer(t.Context(), "", record.Response{ID: r.approvals()[0]}))
+		equal(t, (<-answers).Story.State, record.Replied)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gavel/gavel/chat"
+	"github.com/gavel/gavel/internal/floor"
 	"github.com/gavel/gavel/record"
 )
 
@@ -42,7 +43,7 @@ func (h *Host) Ask(ctx context.Context, name, text string) (record.Answer, error
 		for _, m := range said {
 			answer.Said = append(answer.Said, m.Message)
 		}
-		late := slices.ContainsFunc(answer.Said, func(m chat.Message) bool { return m.Kind == chat.KindNotice })
+		late := slices.ContainsFunc(answer.Said, floor.IsDelayNotice)
 		return !answer.Story.State.Open() || late && answer.Story.State != record.Running, err
 	})
 	return answer, err

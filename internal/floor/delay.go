@@ -2,8 +2,10 @@ package floor
 
 import (
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/gavel/gavel/chat"
 	"github.com/gavel/gavel/record"
 )
 
@@ -46,6 +48,13 @@ func (s *seat) longestWaiting() *wake {
 	return s.asked
 }
 
+const delayPromise = ". I have your message and will "
+
+// IsDelayNotice tells a notice that the answer will be late from the other notices.
+func IsDelayNotice(m chat.Message) bool {
+	return m.Kind == chat.KindNotice && strings.Contains(m.Text, delayPromise)
+}
+
 // explainDelay returns words for the room, and the delay's end if it is known.
 func (f *Floor) explainDelay(s *seat) (text string, end time.Time) {
 	hold, held := f.holdOnTurn(s)
@@ -60,9 +69,9 @@ func (f *Floor) explainDelay(s *seat) (text string, end time.Time) {
 		text = "I am busy"
 	}
 	if end.IsZero() {
-		return text + ". I have your message and will answer when I can.", end
+		return text + delayPromise + "answer when I can.", end
 	}
-	return text + ". I have your message and will try again in about " + roughly(end.Sub(f.now)) + ".", end
+	return text + delayPromise + "try again in about " + roughly(end.Sub(f.now)) + ".", end
 }
 
 // holdExcuses are all that a room hears of a hold: its reason may quote a provider.

@@ -19,7 +19,7 @@ func (in Responded) apply(f *Floor) {
 	s := f.questions[in.ID]
 	if s == nil {
 		f.out.Err = record.Refuse(record.ErrNotFound, "nothing with the id %q is waiting for an answer or an approval", in.ID)
-	} else if said, ok := f.respond(s, record.Response(in), "the console"); ok {
+	} else if said, ok := f.respond(s, record.Response(in), "an operator outside the chat"); ok {
 		f.notify(s, anchor(s.taken), said)
 	} else {
 		f.out.Err = record.Refuse(record.ErrInvalid, "%s", said)

@@ -32,7 +32,7 @@ func BenchmarkWarmTurn(b *testing.B) {
 }
 
 func benchmarkTurns(b *testing.B, driver turn.Agent) {
-	host := agenttest.Start(b, gavel.Agent{Name: "ada", Driver: driver, Operators: []string{"local:kim"}})
+	host := agenttest.Start(b, gavel.Agent{Name: "ada", Driver: driver, Limits: &gavel.Limits{}})
 	ask := func() {
 		stored, err := host.Post(b.Context(), "lobby", chat.Message{Author: chat.Author{ID: "kim"}, Text: "@ada is it up?"})
 		check(b, err)

@@ -19,7 +19,7 @@ import (
 // replays its history to those who join.
 func Inspircd(t testing.TB) *Server {
 	t.Helper()
-	program, dir, ports := find(t, "inspircd"), t.TempDir(), freePorts(t, 3)
+	program, dir, ports := find(t, "inspircd"), t.TempDir(), freePorts(3)
 	s := &Server{Addr: loopback(ports[0]), TLSAddr: loopback(ports[1]), TLS: writeCertificate(t, dir)}
 
 	config := fmt.Appendf(nil, inspircdConfig, dir, ports[0], ports[1], ports[2])

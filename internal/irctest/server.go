@@ -8,10 +8,12 @@ package irctest
 import (
 	"crypto/tls"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -32,7 +34,7 @@ type Server struct {
 // Ngircd starts ngIRCd, which has no message tags, accounts or history.
 func Ngircd(t testing.TB) *Server {
 	t.Helper()
-	program, dir, ports := find(t, "ngircd"), t.TempDir(), freePorts(t, 1)
+	program, dir, ports := find(t, "ngircd"), t.TempDir(), freePorts(1)
 	config := writeFile(t, dir, "ngircd.conf", fmt.Appendf(nil, ngircdConfig, ports[0]))
 	s := &Server{Addr: loopback(ports[0])}
 	start(t, dir, s.Addr, program, "--nodaemon", "--config", config)
@@ -73,7 +75,7 @@ func find(t testing.TB, name string) string {
 	return ""
 }
 
-// start returns once the program is listening on addr.
+// start returns once the program answers on addr, by when it has all its ports.
 func start(t testing.TB, dir, addr, program string, args ...string) {
 	t.Helper()
 	log, err := os.Create(filepath.Join(dir, "output.log"))
@@ -97,8 +99,7 @@ func start(t testing.TB, dir, addr, program string, args ...string) {
 	})
 
 	for deadline := time.After(timeout); ; {
-		if conn, err := net.Dial("tcp", addr); err == nil {
-			conn.Close()
+		if answers(addr) {
 			return
 		}
 		select {
@@ -111,14 +112,37 @@ func start(t testing.TB, dir, addr, program string, args ...string) {
 	}
 }
 
-func freePorts(t testing.TB, count int) []int {
-	t.Helper()
-	ports := make([]int, count)
-	for i := range ports {
-		listener, err := net.Listen("tcp", loopback(0))
-		must(t, err)
-		defer listener.Close() // held until all are chosen, so that they differ
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
+func answers(addr string) bool {
+	conn, err := net.Dial("tcp", addr)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(timeout)) // the read says if the connection is bad
+	fmt.Fprint(conn, "CAP LS\r\n")
+	_, err = conn.Read(make([]byte, 1))
+	return err == nil
+}
+
+// Ports are taken in turn from below those that systems hand out, so that no
+// other test is given one before its server binds it. Each process starts elsewhere.
+const firstPort, portCount = 10_000, 20_000
+
+var (
+	portOffset = rand.Int64N(portCount)
+	portsTaken atomic.Int64
+)
+
+// freePorts tries each port by dialling it. A listener would live on, and seem
+// to be the server, in any child that another test was just starting.
+func freePorts(count int) (ports []int) {
+	for len(ports) < count {
+		port := int(firstPort + (portOffset+portsTaken.Add(1))%portCount)
+		if conn, err := net.Dial("tcp", loopback(port)); err == nil {
+			conn.Close()
+		} else {
+			ports = append(ports, port)
+		}
 	}
 	return ports
 }

@@ -150,8 +150,6 @@ func span(seconds int64, longest time.Duration) (time.Duration, error) {
 	return time.Duration(seconds) * time.Second, nil
 }
 
-var sleepKey = record.HoldKey{Source: record.Asleep, Scope: record.OnAgent}
-
 type sleepArguments struct {
 	Seconds int64 `json:"seconds"`
 }
@@ -161,12 +159,12 @@ func (at *attempt) sleep(_ context.Context, in sleepArguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	hold := record.Hold{HoldKey: sleepKey, Reason: "the agent is asleep", Until: wallClock().Add(length), Wakes: at.id.Conversation}
+	hold := record.Hold{HoldKey: floor.SleepKey, Reason: "the agent is asleep", Until: wallClock().Add(length), Wakes: at.id.Conversation}
 	return "Asleep from the end of this turn.", at.tell(floor.Place{Hold: hold})
 }
 
 func (at *attempt) wake(context.Context, struct{}) (string, error) {
-	return "Awake.", at.tell(floor.Lift(sleepKey))
+	return "Awake.", at.tell(floor.Lift(floor.SleepKey))
 }
 
 type muteArguments struct {

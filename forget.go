@@ -28,10 +28,12 @@ func (h *Host) Forget(ctx context.Context, which record.Selection) (forgotten in
 	}
 	h.forgetting.Lock()
 	defer h.forgetting.Unlock()
-	if err := h.tellAll(ctx, floor.Place{Hold: maintenance}); err != nil {
+	if err := h.tell(ctx, h.agents, floor.Place{Hold: maintenance}); err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, h.tellAll(context.WithoutCancel(ctx), floor.Lift(maintenance.HoldKey))) }()
+	defer func() {
+		err = errors.Join(err, h.tell(context.WithoutCancel(ctx), h.agents, floor.Lift(maintenance.HoldKey)))
+	}()
 
 	for after := int64(0); ; {
 		messages, err := next(after)
@@ -58,13 +60,6 @@ func (h *Host) checkChannels(which record.Selection, found int) error {
 		}
 	}
 	return nil
-}
-
-func (h *Host) tellAll(ctx context.Context, in floor.Input) error {
-	return h.submit(ctx, func(r *round) error {
-		r.stepAll(in)
-		return nil
-	})
 }
 
 // selected checks a selection, and returns a function that gives its next messages after a Seq.

@@ -32,9 +32,7 @@ func (h *Host) Pause(ctx context.Context, name, room, reason string, duration ti
 		if duration > 0 {
 			pause.Until = r.now.Add(duration)
 		}
-		for _, a := range agents {
-			r.step(a, pause)
-		}
+		r.stepAll(agents, pause)
 		return nil
 	})
 }
@@ -79,12 +77,7 @@ func (h *Host) Hold(ctx context.Context, name string, hold record.Hold) error {
 	if err != nil {
 		return err
 	}
-	return h.submit(ctx, func(r *round) error {
-		for _, a := range agents {
-			r.step(a, floor.Place{Hold: placed})
-		}
-		return nil
-	})
+	return h.tell(ctx, agents, floor.Place{Hold: placed})
 }
 
 var scopes = []record.Scope{record.OnAgent, record.OnModel, record.OnRoom}

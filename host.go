@@ -94,6 +94,11 @@ func (h *Host) Run(ctx context.Context) error {
 	// Connections and turns outlive ctx, so that the last answers get out.
 	work, endWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer endWork()
+	for _, a := range h.agents {
+		if a.GateFile == "" { // a file's are logged each time that it is read
+			a.warnAbout(a.gateWarnings)
+		}
+	}
 	if err := h.startLoop(work); err != nil {
 		return err
 	}
@@ -104,8 +109,6 @@ func (h *Host) Run(ctx context.Context) error {
 	for _, a := range h.agents {
 		if a.GateFile != "" {
 			services.Go(func() { h.followGate(work, a) })
-		} else {
-			a.warnAbout(a.configured.Warnings())
 		}
 		for _, c := range a.connections {
 			services.Go(func() { c.run(work) })
@@ -140,7 +143,7 @@ func (h *Host) drain(ctx context.Context) {
 	quiet := make(chan struct{})
 	err := h.submit(ctx, func(r *round) error {
 		h.loop.quiet = quiet
-		r.stepAll(floor.Stop{})
+		r.stepAll(h.agents, floor.Stop{})
 		return nil
 	})
 	if err != nil {
@@ -151,7 +154,7 @@ func (h *Host) drain(ctx context.Context) {
 	case <-time.After(shutdownGrace):
 		h.log.Warn("stopping with work unfinished; the next start takes it up")
 	}
-	_ = h.tellAll(ctx, floor.Halt{})
+	_ = h.tell(ctx, h.agents, floor.Halt{})
 }
 
 // named returns the agent with this name, or all of them for "".

@@ -86,6 +86,14 @@ func (h *Host) submit(ctx context.Context, run func(*round) error) error {
 	}
 }
 
+// tell commits one input to each of the agents' floors.
+func (h *Host) tell(ctx context.Context, agents []*agent, in floor.Input) error {
+	return h.submit(ctx, func(r *round) error {
+		r.stepAll(agents, in)
+		return nil
+	})
+}
+
 // insist is submit for a request that is safe to repeat, and must not be lost
 // to a failing store.
 func (h *Host) insist(ctx context.Context, run func(*round) error) error {

@@ -79,8 +79,8 @@ func (r *round) relay() {
 	}
 }
 
-func (r *round) stepAll(in floor.Input) {
-	for _, a := range r.host.agents {
+func (r *round) stepAll(agents []*agent, in floor.Input) {
+	for _, a := range agents {
 		r.step(a, in)
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/gavel/gavel/record"
 )
 
-var sleepKey = record.HoldKey{Source: record.Asleep, Scope: record.OnAgent}
+// SleepKey is that of the agent's sleep.
+var SleepKey = record.HoldKey{Source: record.Asleep, Scope: record.OnAgent}
 
 func (f *Floor) muteOn(conv chat.Conversation) (record.Hold, bool) {
 	if len(f.holds) == 0 {
@@ -20,7 +21,7 @@ func (f *Floor) muteOn(conv chat.Conversation) (record.Hold, bool) {
 // hearsAt reports whether the agent, as things stand, will heed a timer that runs out then.
 func (f *Floor) hearsAt(conv chat.Conversation, at time.Time) bool {
 	mute, muted := f.muteOn(conv)
-	sleep, asleep := f.holds[sleepKey]
+	sleep, asleep := f.holds[SleepKey]
 	return (!muted || !covers(mute, at)) && (!asleep || !covers(sleep, at))
 }
 
@@ -36,7 +37,7 @@ func (f *Floor) ignores(s *seat, w *wake) bool {
 		f.moveOne(w, record.Deferred, describeHold(mute))
 		return true
 	}
-	sleep, asleep := f.holds[sleepKey]
+	sleep, asleep := f.holds[SleepKey]
 	if !asleep {
 		return false
 	}

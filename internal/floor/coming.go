@@ -141,7 +141,7 @@ func (f *Floor) comingCase(s *seat, c record.Case, waiting int) coming {
 
 // endOfSleep returns the wake that ends the agent's sleep, if one will.
 func (f *Floor) endOfSleep() (coming, bool) {
-	sleep, asleep := f.holds[sleepKey]
+	sleep, asleep := f.holds[SleepKey]
 	return coming{conv: &sleep.Wakes, what: "the end of the agent's sleep", certain: true, at: sleep.Until},
 		asleep && f.hearsAt(sleep.Wakes, sleep.Until)
 }

@@ -61,7 +61,7 @@ func (f *Floor) statusText(s *seat) string {
 	}
 	if _, muted := f.muteOn(s.Conversation); muted {
 		text += " and have muted this room"
-	} else if _, asleep := f.holds[sleepKey]; asleep {
+	} else if _, asleep := f.holds[SleepKey]; asleep {
 		text += " and asleep"
 	}
 	waiting := -len(s.taken)
